@@ -93,3 +93,22 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical }
             exp_annotations: { summary: "The admin role is not scraped, or cannot read the queue database." }
+
+  - name: a source that stays unread alerts, and so does its slot once it is far behind
+    interval: 1m
+    input_series:
+      - { series: 'fanpost_source_reader_up{source="shop"}', values: 0+0x10 }
+      - { series: 'fanpost_source_reader_up{source="blip"}', values: 0 0 1+0x8 }
+      - { series: 'fanpost_cdc_slot_lag_bytes{source="shop"}', values: 2000000000+0x10 }
+      - { series: 'fanpost_cdc_slot_lag_bytes{source="blip"}', values: 5000+0x10 }
+    alert_rule_test:
+      - alertname: FanpostSourceNotRead
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: critical, source: shop }
+            exp_annotations: { summary: The outbox or slot of shop is not being read. }
+      - alertname: FanpostSlotLag
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: critical, source: shop }
+            exp_annotations: { summary: The database of shop keeps over 1 GB of log for its slot. }

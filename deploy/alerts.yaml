@@ -42,6 +42,20 @@ groups:
         annotations:
           summary: Cleanup found copies missing or stale in ClickHouse within the last hour.
 
+      - alert: FanpostSourceNotRead
+        expr: max by (source) (fanpost_source_reader_up) == 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: The outbox or slot of {{ $labels.source }} is not being read.
+
+      - alert: FanpostSlotLag
+        expr: max by (source) (fanpost_cdc_slot_lag_bytes) > 1e9
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: The database of {{ $labels.source }} keeps over 1 GB of log for its slot.
+
       # Without the gauges, none of the alerts above can fire.
       - alert: FanpostGaugesMissing
         expr: absent(fanpost_queue_database_up == 1)

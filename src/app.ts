@@ -9,10 +9,11 @@ import { startDelivery } from './delivery/delivery.ts'
 import { startFanout } from './fanout/fanout.ts'
 import { type Foundation, type FoundationOptions, startFoundation } from './foundation.ts'
 import { Acceptor } from './intake/accept.ts'
+import { AwaitedResults } from './intake/awaited-results.ts'
 import { intakeRoutes } from './intake/intake.ts'
+import { startReaders } from './intake/readers/readers.ts'
 import { Reception } from './intake/reception.ts'
 import { AddressGuard } from './network/address-guard.ts'
-import { createGuardedAgent } from './network/guarded-agent.ts'
 import type { Config } from './runtime/config.ts'
 import { listen } from './runtime/http-server.ts'
 import { describeError, type Log } from './runtime/log.ts'
@@ -24,6 +25,7 @@ import { HeldJobs } from './stores/held-jobs.ts'
 import { startSchedule } from './stores/schedule.ts'
 import { startEndingFrozenSessions } from './upkeep/frozen-sessions.ts'
 import { registerGauges } from './upkeep/gauges.ts'
+import { startMatchingReceipts } from './upkeep/receipts/matching.ts'
 import { readStatus } from './upkeep/status.ts'
 import { startSweep } from './upkeep/sweep.ts'
 
@@ -50,10 +52,14 @@ export async function startApp(config: Config, options: FoundationOptions, log: 
 
     let intakeUrl: string | undefined
     if (roles.intake) {
+      const { queue, settings, loops } = base
       const reception = new Reception(config.trustedProxies)
-      const acceptor = new Acceptor(base.queue, metrics)
-      const app = withProbes().route('/', intakeRoutes(base.settings, reception, acceptor, metrics, log))
-      intakeUrl = await serve(app, config.port, 'FANPOST_PORT')
+      const acceptor = new Acceptor(queue, metrics)
+      const awaited = new AwaitedResults(queue.database, loops)
+      const app = withProbes().route('/', intakeRoutes({ settings, reception, acceptor, awaited, metrics, log }))
+      // Added after the server, so that it lets its senders go before the server waits for them.
+      intakeUrl = await serve(app, config.port, 'FANPOST_PORT').finally(() => services.add(awaited))
+      services.add(startReaders({ database: queue.database, settings, acceptor, loops }))
     }
     let adminUrl: string | undefined
     const internal = withProbes().route(
@@ -80,11 +86,12 @@ async function startWorker(base: Foundation, queues: string[], metrics: Metrics,
   const { config, queue, settings, loops, log } = base
   const held = services.add(new HeldJobs(queue, loops, log))
 
-  services.add(startSweep(queue, loops, log))
+  services.add(startSweep(queue, loops, metrics, log))
   services.add(startEndingFrozenSessions(queue.database, loops, log))
   if (queues.includes('archive')) {
     const clickhouse = base.clickhouse()
     services.add(startArchive({ queue, held, clickhouse, loops, metrics, log }))
+    services.add(startMatchingReceipts({ queue, held, clickhouse, loops, metrics }))
     const run = async (signal: AbortSignal): Promise<object> => {
       const report = await cleanUp(queue, clickhouse, { retentionMs: config.retentionMs, signal })
       if (report.rearchived > 0)
@@ -94,9 +101,8 @@ async function startWorker(base: Foundation, queues: string[], metrics: Metrics,
     services.add(await startSchedule(queue.boss, held, loops, { queue: 'cleanup', cron: config.cleanupCron, run }))
   }
   if (queues.includes('delivery')) {
-    const dispatcher = createGuardedAgent(new AddressGuard(config.allowNetworks))
-    services.defer(() => dispatcher.destroy())
-    services.add(startDelivery({ queue, held, settings, dispatcher, loops, metrics, log }))
+    const guard = new AddressGuard(config.allowNetworks)
+    services.add(startDelivery({ queue, held, settings, guard, loops, metrics, log }))
   }
   if (queues.includes('fanout')) services.add(startFanout({ queue, held, settings, loops, metrics }))
 }
@@ -104,9 +110,8 @@ async function startWorker(base: Foundation, queues: string[], metrics: Metrics,
 function startAdmin(base: Foundation, intakeUrl: string | undefined, { registry }: Metrics, services: Services): Hono {
   const { config, queue, settings, log } = base
   const clickhouse = base.clickhouse()
-  const dispatcher = createGuardedAgent(new AddressGuard(config.allowNetworks))
-  services.defer(() => dispatcher.destroy())
-  const parts: AdminParts = { ...base, history: { database: queue.database, clickhouse }, dispatcher, intakeUrl }
+  const guard = new AddressGuard(config.allowNetworks)
+  const parts: AdminParts = { ...base, history: { database: queue.database, clickhouse }, guard, intakeUrl }
   const refreshGauges = registerGauges(registry, () => readStatus(queue.database, settings.current), log)
   return metricsRoutes(registry, refreshGauges)
     .route('/', consoleRoutes())

@@ -7,8 +7,9 @@ import type { Measure, Row } from './measures/measure.ts'
 import { replicas } from './measures/replicas.ts'
 import { search } from './measures/search.ts'
 import { fanpost, throughput } from './measures/throughput.ts'
+import { ways } from './measures/ways.ts'
 
-const USUAL: Record<string, Measure> = { throughput, latency, replicas, idle, endurance, search }
+const USUAL: Record<string, Measure> = { throughput, latency, replicas, idle, endurance, search, ways }
 const MEASURES: Record<string, Measure> = { ...USUAL, fanpost }
 
 const command = new Command('npm run bench --')

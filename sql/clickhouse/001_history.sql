@@ -12,6 +12,8 @@ CREATE TABLE IF NOT EXISTS fanpost_events (
   reason LowCardinality(Nullable(String)),
   message Nullable(String),
   original_id Nullable(String),
+  type Nullable(String),
+  schema_version Nullable(String),
   method LowCardinality(String),
   query String,
   ip String,
@@ -38,6 +40,8 @@ CREATE TABLE IF NOT EXISTS fanpost_postbacks (
   watcher LowCardinality(String),
   rule LowCardinality(String),
   request String,
+  terms Nullable(String),
+  provider_id Nullable(String),
   replay_of Nullable(String),
   status LowCardinality(String),
   reason LowCardinality(Nullable(String)),
@@ -46,7 +50,32 @@ CREATE TABLE IF NOT EXISTS fanpost_postbacks (
   due_at Nullable(DateTime64(3, 'UTC')),
   finished_at Nullable(DateTime64(3, 'UTC')),
   archived_at DateTime('UTC') DEFAULT now(),
-  INDEX event_ids event_id TYPE minmax GRANULARITY 1
+  INDEX event_ids event_id TYPE minmax GRANULARITY 1,
+  INDEX provider_ids provider_id TYPE bloom_filter(0.001) GRANULARITY 1
+)
+ENGINE = ReplacingMergeTree(version)
+PARTITION BY toYYYYMM(received_at)
+ORDER BY id
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
+
+CREATE TABLE IF NOT EXISTS fanpost_receipts (
+  id String,
+  version UInt32,
+  reported_at DateTime64(3, 'UTC'),
+  status LowCardinality(String),
+  permanent Bool,
+  named_postback Nullable(String),
+  named_provider_id Nullable(String),
+  result LowCardinality(Nullable(String)),
+  postback_id Nullable(String),
+  event_id Nullable(String),
+  received_at DateTime64(3, 'UTC'),
+  brand LowCardinality(Nullable(String)),
+  source LowCardinality(Nullable(String)),
+  watcher LowCardinality(Nullable(String)),
+  finished_at Nullable(DateTime64(3, 'UTC')),
+  archived_at DateTime('UTC') DEFAULT now(),
+  INDEX event_ids event_id TYPE bloom_filter(0.001) GRANULARITY 1
 )
 ENGINE = ReplacingMergeTree(version)
 PARTITION BY toYYYYMM(received_at)

@@ -11,6 +11,8 @@ create table fanpost.events (
   reason text,
   message text,
   original_id uuid,
+  type text,
+  schema_version text,
   method text not null,
   query text not null,
   ip text not null,
@@ -37,6 +39,10 @@ create table fanpost.postbacks (
   watcher text not null,
   rule text not null,
   request text not null,
+  terms text, -- JSON: its delay, expiry, key, address and rates; null when its Rule has none
+  key text, -- a digest of the Watcher and the key in `terms`
+  expires_at timestamptz(3), -- as in `terms`
+  provider_id text, -- what the recipient's reply called it
   replay_of uuid,
   status text not null default 'pending'
     check (status in ('pending', 'sending', 'delivered', 'failed', 'cancelled', 'expired', 'superseded')),
@@ -53,9 +59,12 @@ create table fanpost.postbacks (
   archived_at timestamptz(3)
 ) with (fillfactor = 50, autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_delay = 1);
 
--- No index covers a column that claiming or recording changes, so those updates stay inside their page (HOT).
+-- Claiming and recording change no indexed column but `provider_id`, so those updates stay inside their page (HOT).
 create index postbacks_by_event on fanpost.postbacks (event_id);
 create index postbacks_unarchived on fanpost.postbacks (id) where archived_at is null;
+create index postbacks_by_key on fanpost.postbacks (key) where key is not null and archived_at is null;
+create index postbacks_by_expiry on fanpost.postbacks (expires_at) where expires_at is not null and archived_at is null;
+create index postbacks_by_provider_id on fanpost.postbacks (provider_id) where provider_id is not null;
 
 -- Apart from the events, because a window outlives its event's cleanup.
 create table fanpost.duplicate_keys (
@@ -68,12 +77,18 @@ create table fanpost.duplicate_keys (
 create index duplicate_keys_by_expiry on fanpost.duplicate_keys (expires_at);
 
 create table fanpost.counters (
-  key text primary key,
+  key text collate "C" primary key, -- sorted by bytes, the counters of one limit and period lie side by side
   used numeric not null default 0,
   expires_at timestamptz(3)
 ) with (fillfactor = 70);
 
 create index counters_by_expiry on fanpost.counters (expires_at) where expires_at is not null;
+
+-- Apart from the events, because a source's silence outlasts their cleanup.
+create table fanpost.source_activity (
+  source text primary key,
+  last_accepted_at timestamptz(3) not null -- to within a second
+) with (fillfactor = 50);
 
 -- One row: the mark that this database left in its archive.
 create table fanpost.archive_binding (
@@ -84,14 +99,14 @@ create table fanpost.archive_binding (
 
 -- The rows as the archive keeps them. History reads both stores in this one shape.
 create view fanpost.event_records as
-select id, version, received_at, platform, brand, source, status, reason, message, original_id,
+select id, version, received_at, platform, brand, source, status, reason, message, original_id, type, schema_version,
        method, query, ip, headers, payload, translate(encode(body, 'base64'), e'\n', '') as body_base64,
        coalesce(decisions::text, '[]') as decisions, finished_at
 from fanpost.events;
 
 create view fanpost.postback_records as
-select id, version, event_id, received_at, brand, source, watcher, rule, request, replay_of, status, reason,
-       attempts::text as attempts, created_at, due_at, finished_at
+select id, version, event_id, received_at, brand, source, watcher, rule, request, terms, provider_id, replay_of,
+       status, reason, attempts::text as attempts, created_at, due_at, finished_at
 from fanpost.postbacks;
 
 -- For reading in psql.

@@ -20,6 +20,7 @@ import { reportRoutes } from './reports/routes.ts'
 import { revisionRoutes } from './settings/revision-routes.ts'
 import { settingsRoutes } from './settings/routes.ts'
 import { sourceRoutes } from './sources/routes.ts'
+import { suppressionRoutes } from './suppression-routes.ts'
 import { upkeepRoutes } from './upkeep-routes.ts'
 import { watcherDraftRoutes } from './watchers/routes.ts'
 
@@ -32,6 +33,7 @@ const ROUTE_GROUPS = [
   pauseRoutes,
   backtestRoutes,
   replayRoutes,
+  suppressionRoutes,
   reportRoutes,
   upkeepRoutes,
   tokenRoutes,

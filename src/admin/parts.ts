@@ -1,5 +1,5 @@
-import type { Dispatcher } from 'undici'
 import type { HistoryStores } from '../history/records.ts'
+import type { AddressGuard } from '../network/address-guard.ts'
 import type { Config } from '../runtime/config.ts'
 import type { Log } from '../runtime/log.ts'
 import type { Loops } from '../runtime/loop.ts'
@@ -16,8 +16,7 @@ export interface AdminParts {
   history: HistoryStores
   settings: LiveSettings
   store: SettingsStore
-  /** Behind the address guard. */
-  dispatcher: Dispatcher
+  guard: AddressGuard
   /** Where this process takes events, if it does. */
   intakeUrl: string | undefined
   loops: Loops

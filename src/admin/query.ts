@@ -1,6 +1,6 @@
 import type { Context } from 'hono'
 import * as v from 'valibot'
-import { parseDuration } from '../runtime/duration.ts'
+import { parseDuration } from '../rules/duration.ts'
 import { nearest } from '../settings/nearest.ts'
 import { jsonSchemaOf } from '../settings/to-json-schema.ts'
 import { SCHEMAS_AT } from './openapi.ts'

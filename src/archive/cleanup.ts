@@ -9,6 +9,8 @@ import type { Queue } from '../stores/queue.ts'
 import { recordRun } from '../stores/upkeep-runs.ts'
 import { archiveAgain, type RowVersion, versionsOf } from './queries.ts'
 
+/** What outlives the events and postbacks, each row until its own `expires_at`. */
+const EXPIRING_TABLES = ['duplicate_keys', 'counters', 'key_states', 'key_sends', 'rate_windows', 'receipt_facts']
 const EXPIRED_ROWS_PER_DELETE = 10_000
 const CLOCK_SKEW_MS = 60_000
 
@@ -52,8 +54,7 @@ export async function cleanUp(queue: Queue, clickhouse: ClickHouse, options: Cle
   }
 
   if (!options.dryRun) {
-    await deleteExpired(database, 'duplicate_keys')
-    await deleteExpired(database, 'counters')
+    for (const table of EXPIRING_TABLES) await deleteExpired(database, table)
     await dropUnusedLanes(database)
     await recordRun(database, 'cleanup', report, report.rearchived > 0)
   }
@@ -106,15 +107,15 @@ async function deleteRows(tx: Transaction, table: ArchivedTable, rows: RowVersio
   return count
 }
 
-async function deleteExpired(database: Database, table: 'duplicate_keys' | 'counters'): Promise<void> {
+async function deleteExpired(database: Database, table: string): Promise<void> {
   let deleted: number
   do {
     const result = await transact(
       database,
       (tx) => tx`
         delete from fanpost.${tx(table)}
-        where key = any(array(
-          select key from fanpost.${tx(table)}
+        where ctid = any(array(
+          select ctid from fanpost.${tx(table)}
           where expires_at < now()
           limit ${EXPIRED_ROWS_PER_DELETE}
           for update skip locked))`,

@@ -6,6 +6,15 @@ import { RECORD_VIEWS } from '../model/records.ts'
 import { enqueue } from '../stores/jobs.ts'
 import { arrayOf, type Database, runAlone, type Transaction, transact } from '../stores/postgres.ts'
 
+const ROW_BYTES: Record<ArchivedTable, string> = {
+  events: `octet_length(query) + octet_length(headers) + octet_length(payload)
+    + coalesce(octet_length(body), 0) + coalesce(octet_length(decisions::text), 0)`,
+  postbacks: `octet_length(request) + case
+    when pg_column_compression(attempts) is null then pg_column_size(attempts)
+    else octet_length(attempts::text) end`,
+  receipts: '1024',
+}
+
 export interface RowVersion {
   id: string
   version: number
@@ -22,17 +31,10 @@ export function findUncopied(
   table: ArchivedTable,
   ids: string[],
 ): Promise<{ id: string; bytes: number }[]> {
-  const bytes =
-    table === 'events'
-      ? database`octet_length(query) + octet_length(headers) + octet_length(payload)
-           + coalesce(octet_length(body), 0) + coalesce(octet_length(decisions::text), 0)`
-      : database`octet_length(request) + case
-           when pg_column_compression(attempts) is null then pg_column_size(attempts)
-           else octet_length(attempts::text) end`
   return runAlone(
     database,
     database<{ id: string; bytes: number }[]>`
-      select id, ${bytes} as bytes
+      select id, ${database.unsafe(ROW_BYTES[table])} as bytes
       from fanpost.${database(table)}
       where id = any(${arrayOf(ids)}::uuid[]) and archived_version < version
       order by id`,

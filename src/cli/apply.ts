@@ -26,6 +26,7 @@ const changeSchema = v.object({
   collection: v.string(),
   id: v.optional(v.string()),
   fields: v.optional(v.array(fieldChangeSchema), []),
+  warning: v.optional(v.string()),
 })
 
 const replySchema = v.object({ revision: text, dry_run: v.boolean(), changes: v.array(changeSchema) })
@@ -70,9 +71,13 @@ async function submit(file: SettingsFile, { dryRun = false, prune = false }: App
   throw fileError(file, problems)
 }
 
-function describeChange({ action, collection, id, fields }: v.InferOutput<typeof changeSchema>): string[] {
+function describeChange({ action, collection, id, fields, warning }: v.InferOutput<typeof changeSchema>): string[] {
   const subject = id === undefined ? `${collection}: order changed` : `${collection}/${id}`
-  return [`${SIGNS[action]} ${subject}`, ...fields.map((field) => `    ${describeField(field)}`)]
+  return [
+    `${SIGNS[action]} ${subject}`,
+    ...fields.map((field) => `    ${describeField(field)}`),
+    ...(warning ? [`    ! ${warning}`] : []),
+  ]
 }
 
 function describeField({ path, before, after, note }: v.InferOutput<typeof fieldChangeSchema>): string {

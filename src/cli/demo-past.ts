@@ -1,9 +1,9 @@
 import type Big from 'big.js'
 import { v7 as uuidAt } from 'uuid'
 import { decide } from '../delivery/verdict.ts'
-import type { Arrival, DuplicateKey } from '../intake/arrival.ts'
+import type { Arrival } from '../intake/arrival.ts'
 import { eventsOf } from '../intake/events.ts'
-import type { KeyHolder } from '../intake/queries.ts'
+import { judge, type TakenKey } from '../intake/judge.ts'
 import type { Decision } from '../model/decision.ts'
 import { bodyOf } from '../model/event.ts'
 import type { Attempt } from '../model/postback.ts'
@@ -25,7 +25,7 @@ type Delivery = Pick<PostbackRecord, 'version' | 'status' | 'reason' | 'attempts
 export class Past {
   readonly events: EventRecord[] = []
   readonly postbacks: PostbackRecord[] = []
-  readonly keys = new Map<string, DuplicateKey & KeyHolder>()
+  readonly keys = new Map<string, TakenKey>()
   readonly counters = new Map<string, Counter>()
   readonly used = new Map<string, Big>()
   readonly lastAccepted = new Map<string, Date>()
@@ -40,10 +40,12 @@ export class Past {
   async receive(sample: Sample, at: number, load: number): Promise<void> {
     const arrival = { ...(await this.#arrivalOf(sample)), id: uuidAt({ msecs: at }), receivedAt: new Date(at) }
     const { id, platform, brand, source, method, query, ip, headers, payload, rejection } = arrival
-    const original = this.#takeKey(arrival)
+    const { original } = judge(arrival, this.keys, this.keys)
     const isAccepted = !rejection && !original
     this.events.push({
       ...{ id, platform, brand, source, method, query, ip, headers, payload },
+      type: arrival.type,
+      schema_version: arrival.schemaVersion,
       version: isAccepted ? 2 : 1,
       received_at: timeOf(at),
       status: rejection ? 'rejected' : original ? 'duplicate' : 'accepted',
@@ -68,15 +70,6 @@ export class Past {
     return arrival
   }
 
-  /** Gives the original's id if the event is a duplicate. */
-  #takeKey({ id, key, receivedAt }: Arrival): string | undefined {
-    if (typeof key !== 'object') return undefined
-    const holder = this.keys.get(key.hash)
-    if (holder && receivedAt.getTime() - holder.acceptedAt.getTime() < key.windowMs) return holder.eventId
-    this.keys.set(key.hash, { ...key, eventId: id, acceptedAt: receivedAt })
-    return undefined
-  }
-
   #route(arrival: Arrival, { fields }: Sample, load: number): Decision[] {
     const { id: event_id, brand, receivedAt } = arrival
     const source = arrival.source ?? ''
@@ -94,6 +87,8 @@ export class Past {
         ...{ id: postback.id, event_id, brand, source, watcher: watcher.id, rule: decision.rule },
         ...{ received_at: receivedAt.toISOString(), created_at: timeOf(at), due_at: null, replay_of: null },
         request: JSON.stringify(postback.request),
+        terms: postback.terms ? JSON.stringify(postback.terms) : null,
+        provider_id: null,
         ...this.#deliver(watcher, at + ROUTED_AFTER_MS, load),
       })
       return decision

@@ -1,9 +1,10 @@
+import { showTerms } from '../history/story.ts'
+import { inspect } from '../intake/inspect.ts'
 import { newId } from '../model/ids.ts'
 import { type Proposal, proposeDecisions } from '../rules/decide.ts'
-import { type Field, FieldError, type Fields, isMissing, isPlaceholder, readField } from '../rules/fields.ts'
 import { isValueObject, JsonError, parseJson, stringifyJson, type ValueObject } from '../rules/json.ts'
 import { applyLimits } from '../rules/limits.ts'
-import { eventFields, type RoutedEvent } from '../rules/routing.ts'
+import type { RoutedEvent } from '../rules/routing.ts'
 import { showRequest } from '../rules/secrets.ts'
 import { UsageError } from '../runtime/usage-error.ts'
 import type { Settings } from '../settings/compile.ts'
@@ -69,38 +70,28 @@ function previewEvent(settings: Settings, item: ValueObject, sample: Sample, use
     headers,
     ...sample,
   }
-  const fields = eventFields(settings.routing, event)
-  const rejections = required.flatMap((field) => rejectionFor(fields, field) ?? [])
-  if (rejections.length > 0) return rejections.map((message) => `rejected: ${message}`)
+  // The file holds a payload only, and a source that requires a header could otherwise never be tried.
+  const source = { ...lookup.source, required: required.filter(({ root }) => root !== 'headers') }
+  const { rejection } = inspect(source, settings.routing, event)
+  if (rejection) return [`rejected: ${rejection.message}`]
 
   const proposals = applyLimits(proposeDecisions(settings.routing, event, newId), used)
   return proposals.length > 0 ? proposals.flatMap(describeProposal) : ['no Watcher takes this event']
 }
 
-function rejectionFor(fields: Fields, field: Field): string | undefined {
-  // The file holds a payload only, and a source that requires a header could otherwise never be tried.
-  if (field.root === 'headers') return undefined
-  try {
-    const value = readField(fields, field)
-    if (isMissing(value)) return `${field.text} is required`
-    return isPlaceholder(value) ? `${field.text} is required, but holds the placeholder ${value}` : undefined
-  } catch (error) {
-    if (error instanceof FieldError) return error.message
-    throw error
-  }
-}
-
-function describeProposal({ decision, postback }: Proposal): string[] {
+function describeProposal({ decision, postback, cancellation }: Proposal): string[] {
   const subject = decision.rule === null ? decision.watcher : `${decision.watcher}/${decision.rule}`
   const summary = `${subject}: ${decision.outcome}${decision.message ? ` (${decision.message})` : ''}`
+  if (cancellation) return [summary, `  cancels ${cancellation.rule} for the key ${JSON.stringify(cancellation.key)}`]
   if (postback === undefined) return [summary]
 
-  const { method, url, headers, body, body_base64 } = showRequest(postback.request)
+  const { method, url, headers, body, html, body_base64 } = showRequest(postback.request)
   const bodyText = body_base64 === undefined ? body : Buffer.from(body_base64, 'base64').toString()
   const request = [
     `${method} ${url}`,
     ...Object.entries(headers).map(([name, value]) => `${name}: ${value}`),
-    ...(bodyText ? bodyText.trimEnd().split(/\r?\n/) : []),
+    ...[bodyText, html].flatMap((text) => (text ? text.trimEnd().split(/\r?\n/) : [])),
+    ...Object.entries(showTerms(postback.terms ?? {})).flatMap(([name, value]) => (value ? `(${name}: ${value})` : [])),
   ]
   return [summary, ...request.map((line) => `  ${line}`)]
 }

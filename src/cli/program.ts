@@ -11,6 +11,7 @@ import { addCleanupCommand } from './cleanup.ts'
 import { addDemoCommand } from './demo.ts'
 import { addExportCommand } from './export.ts'
 import { addMigrateCommand } from './migrate.ts'
+import { addOutboxSqlCommand } from './outbox-sql.ts'
 import { harmless } from './output.ts'
 import { addPauseCommands } from './pause.ts'
 import { addReplayCommands } from './replay.ts'
@@ -18,6 +19,7 @@ import { addResealCommand } from './reseal.ts'
 import { addSchemaCommand } from './schema.ts'
 import { addServeCommands } from './serve.ts'
 import { addStatusCommand } from './status.ts'
+import { addSuppressionsCommand } from './suppressions.ts'
 import { addTraceCommand } from './trace.ts'
 
 const program = new Command('fanpost')
@@ -30,12 +32,14 @@ addDemoCommand(program)
 addMigrateCommand(program)
 addCheckCommand(program)
 addSchemaCommand(program)
+addOutboxSqlCommand(program)
 addApplyCommand(program)
 addExportCommand(program)
 addStatusCommand(program)
 addTraceCommand(program)
 addReplayCommands(program)
 addPauseCommands(program)
+addSuppressionsCommand(program)
 addBacktestCommand(program)
 addCleanupCommand(program)
 addAuditCommand(program)

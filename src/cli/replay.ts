@@ -13,7 +13,9 @@ import { showProgress } from './progress.ts'
 
 const POLL_MS = 300
 
-interface Options extends Partial<Record<'watcher' | 'rule' | 'status' | 'cause' | 'from' | 'to' | 'key', string>> {
+interface Options
+  extends Partial<Record<'watcher' | 'rule' | 'status' | 'cause' | 'from' | 'to' | 'idempotencyKey', string>> {
+  key?: string[]
   rebuild?: true
   errors?: true
   dryRun?: true
@@ -33,6 +35,7 @@ export function addReplayCommands(program: Command): void {
   withFilters(program.command('cancel'))
     .description('cancel waiting postbacks')
     .argument('[ids...]', 'ids of postbacks')
+    .option('--key <values...>', "the values of the Rule's `key`, in order; needs --watcher and --rule")
     .action((ids: string[], options: Options) => run('cancel', ids, options))
 }
 
@@ -47,7 +50,7 @@ function withFilters(command: Command): Command {
       asInstant,
     )
     .option('--to <time>', 'only those before this time', asInstant)
-    .option('--key <text>', 'an Idempotency-Key: the same command with the same key starts nothing new', asKey)
+    .option('--idempotency-key <text>', 'the same command with the same text here starts nothing new', asKey)
     .option('--dry-run', 'count them, and change nothing')
     .option('--json', 'print JSON')
 }
@@ -58,7 +61,7 @@ function asKey(text: string): string {
 }
 
 async function run(kind: Operation['kind'], ids: string[], options: Options): Promise<void> {
-  const { rebuild, errors, dryRun, json, key = randomUUID(), ...filter } = options
+  const { rebuild, errors, dryRun, json, idempotencyKey = randomUUID(), ...filter } = options
   if (ids.length === 0 && Object.keys(filter).length === 0) {
     throw new UsageError('name some ids, or give a filter such as --watcher ID or --from TIME')
   }
@@ -69,8 +72,8 @@ async function run(kind: Operation['kind'], ids: string[], options: Options): Pr
     dry_run: dryRun === true,
   }
   showProgress('Counting…')
-  const reply = await callApi('POST', PATHS[kind], { body, headers: { 'idempotency-key': key } }).finally(() =>
-    showProgress(''),
+  const reply = await callApi('POST', PATHS[kind], { body, headers: { 'idempotency-key': idempotencyKey } }).finally(
+    () => showProgress(''),
   )
   const receipt = v.parse(receiptSchema, plainJson(reply))
   const operation = receipt.operation === null ? undefined : await waitFor(receipt.operation)

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { formatDuration } from '../runtime/duration.ts'
+import { formatDuration } from '../rules/duration.ts'
 import type { Status, WatcherStatus } from '../upkeep/status.ts'
 import type { UpkeepRun } from '../upkeep/status-queries.ts'
 import type { Recent } from '../upkeep/status-recent.ts'
@@ -21,7 +21,11 @@ export function addStatusCommand(program: Command): void {
 
 function describeStatus(status: Status & { recent: Recent }): string {
   const stages = status.stages.map(({ stage, oldest_seconds }) => [stage, age(oldest_seconds)])
-  const sources = status.sources.map(({ id, last_accepted_at }) => [id, last_accepted_at ?? 'never'])
+  const sources = status.sources.map(({ id, last_accepted_at, reader }) => [
+    id,
+    last_accepted_at ?? 'never',
+    describeReader(reader),
+  ])
   return [
     describeRecent(status.recent),
     describeBacklog(status),
@@ -29,7 +33,7 @@ function describeStatus(status: Status & { recent: Recent }): string {
     describeWatchers(status.watchers),
     status.settings_revision === null
       ? 'The settings have not been loaded, so sources and idle Watchers are missing: check the admin database.'
-      : formatTable(['SOURCE', 'LAST ACCEPTED'], sources),
+      : formatTable(['SOURCE', 'LAST ACCEPTED', 'READER'], sources),
     formatTable(['TASK', 'LAST RUN', 'LAST DISCREPANCY', 'REPORT'], status.upkeep.map(upkeepRow)),
   ].join('\n\n')
 }
@@ -70,6 +74,14 @@ function stateOf({ enabled, pause_cause, breaker_open, held }: WatcherStatus): s
   if (pause_cause !== null) return `paused: ${pause_cause}`
   if (breaker_open) return 'breaker open'
   return held ? 'asked to wait' : 'sending'
+}
+
+function describeReader(reader: Status['sources'][number]['reader']): string {
+  if (!reader) return '-'
+  if (reader.error) return `${reader.kind} failing: ${reader.error}`
+  return reader.kind === 'cdc'
+    ? `cdc, ${reader.slot_lag_bytes ?? 0} bytes behind`
+    : `outbox, ${exact(reader.oldest_row_seconds ?? 0)} behind`
 }
 
 function upkeepRow({ task, ran_at, discrepancy_at, report }: UpkeepRun): string[] {

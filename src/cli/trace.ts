@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import type { AttemptStory, EventPage, PostbackStory, Story } from '../history/story-schema.ts'
+import type { AttemptStory, EventPage, PostbackStory, ReceiptStory, Story } from '../history/story-schema.ts'
 import { isValueObject, stringifyJson, type Value } from '../rules/json.ts'
 import { UsageError } from '../runtime/usage-error.ts'
 import { callApi, plainJson } from './api-client.ts'
@@ -34,7 +34,7 @@ async function trace(text: string, { limit, json }: { limit: string; json?: true
 
 function describeStory(exact: Value): string {
   const story = plainJson<Story>(exact)
-  const sender = story.request ? ` from ${story.request.ip}` : ''
+  const sender = story.request ? ` from ${story.request.ip || story.request.method.toLowerCase()}` : ''
   const payload = isValueObject(exact) ? exact.payload : null
   const lines = [
     `Event ${story.id}  ${story.status}${story.original ? ` of ${story.original}` : ''}${because(story)}`,
@@ -46,8 +46,9 @@ function describeStory(exact: Value): string {
   }
   for (const decision of story.decisions) {
     const who = decision.rule === null ? decision.watcher : `${decision.watcher}/${decision.rule}`
-    lines.push(`  decision  ${who}  ${decision.outcome}${decision.outcome === 'matched' ? '' : because(decision)}`)
+    lines.push(`  decision  ${who}  ${decision.outcome}${decision.reason === 'matched' ? '' : because(decision)}`)
   }
+  if (story.receipt) lines.push(`  ${describeReceipt(story.receipt)}`)
   return [...lines, ...story.postbacks.flatMap(describePostback)].join('\n')
 }
 
@@ -58,15 +59,22 @@ function describePostback(postback: PostbackStory): string[] {
     `  postback  ${postback.id}  ${postback.watcher}/${postback.rule}  ${postback.status}${because(postback)}${next}`,
     ...(replay_of ? [`    replay of ${replay_of}`] : []),
     ...(hold ? [`    held: ${hold.reason}${hold.until ? ` until ${hold.until}` : ''}`] : []),
+    ...(postback.terms ? [`    ${oneLine(JSON.stringify(postback.terms))}`] : []),
     ...(request ? [`    ${request.method} ${oneLine(request.url)}`] : []),
     ...(request?.body ? [`    ${oneLine(request.body)}`] : []),
     ...postback.attempts.map(describeAttempt),
+    ...postback.receipts.map((receipt) => `    ${describeReceipt(receipt)}`),
   ]
+}
+
+function describeReceipt({ reported_at, status, permanent, result, postback }: ReceiptStory): string {
+  const said = status === 'bounced' && !permanent ? 'bounced for now' : status
+  return `receipt   ${reported_at}  ${said}  ${result ?? 'not matched yet'}${postback ? ` ${postback}` : ''}`
 }
 
 function describeAttempt({ number, started_at, outcome, status_code, response, error, message }: AttemptStory): string {
   const answer =
-    status_code === null ? (message ?? error ?? 'no result recorded') : `HTTP ${status_code} ${response ?? ''}`
+    status_code === null ? (message ?? error ?? 'no result recorded') : `status ${status_code} ${response ?? ''}`
   return `    attempt ${number}  ${started_at}  ${outcome}  ${oneLine(answer)}`
 }
 

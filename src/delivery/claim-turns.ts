@@ -5,9 +5,11 @@ import {
   saveWatcherStates,
   type WatcherState,
 } from '../postbacks/watcher-state.ts'
+import type { Rates } from '../rules/terms/rates.ts'
 import type { Watcher } from '../settings/compile.ts'
 import { type Database, runAlone, type Transaction } from '../stores/postgres.ts'
 import { afterClaims, allowance, isRationed } from './gate.ts'
+import { type Screening, screen } from './screen.ts'
 import type { Ticket } from './tickets.ts'
 
 /** How long a lease outlasts its send's time-out, for the result to be recorded. */
@@ -19,7 +21,7 @@ export interface Turn {
   tickets: Ticket[]
 }
 
-export interface Claims {
+export interface Claims extends Screening {
   /** The tickets that their Watchers' states let through. The others must wait. */
   admitted: Set<Ticket>
   claimed: Map<string, ClaimedPostback>
@@ -29,17 +31,17 @@ export interface Claims {
   states: Map<string, WatcherState>
 }
 
-/** One statement, for Watchers with no rate and no known trouble. What it does not admit needs `claimTurns`. */
+/** One statement, for Watchers with no rate, no terms and no known trouble. What it does not admit needs `claimTurns`. */
 export async function claimAtOnce(database: Database, leaseToken: string, turns: Turn[]): Promise<Claims> {
   const watchers = turns.map(({ watcher }) => watcher.id)
   const claim = claimPostbacks(database, leaseToken, turns.flatMap(claimRequestsOf), watchers)
   const claimed = new Map((await runAlone(database, claim, 'by_key')).map((postback) => [postback.id, postback]))
   const admitted = new Set(turns.flatMap(({ tickets }) => tickets.filter(({ id }) => claimed.has(id))))
-  return { admitted, claimed, leases: new Map(), states: new Map() }
+  return { admitted, claimed, leases: new Map(), states: new Map(), steps: new Map(), rateTurns: [] }
 }
 
-/** Asks each Watcher's state how many may go, claims those, and charges the state for them. */
-export async function claimTurns(tx: Transaction, leaseToken: string, turns: Turn[]): Promise<Claims> {
+/** Asks each Watcher's state how many may go, claims those whose terms allow it, and charges the state for them. */
+export async function claimTurns(tx: Transaction, leaseToken: string, turns: Turn[], rates: Rates): Promise<Claims> {
   const states = new Map<string, WatcherState>()
   for (const state of await readWatcherStates(
     tx,
@@ -54,7 +56,11 @@ export async function claimTurns(tx: Transaction, leaseToken: string, turns: Tur
     states.set(state.watcher, state)
 
   const allowed = turns.map((turn) => ({ ...turn, tickets: admit(turn, states.get(turn.watcher.id)) }))
-  const requests = allowed.flatMap(claimRequestsOf)
+  const admitted = new Set(allowed.flatMap(({ tickets }) => tickets))
+  const screening = await screen(tx, [...admitted], rates)
+  const requests = allowed.flatMap(({ watcher, tickets }) =>
+    claimRequestsOf({ watcher, tickets: tickets.filter((ticket) => !screening.steps.get(ticket)) }),
+  )
   const postbacks = requests.length > 0 ? await claimPostbacks(tx, leaseToken, requests) : []
   const claimed = new Map(postbacks.map((postback) => [postback.id, postback]))
 
@@ -70,7 +76,7 @@ export async function claimTurns(tx: Transaction, leaseToken: string, turns: Tur
 
   const refused = requests.map(({ id }) => id).filter((id) => !claimed.has(id))
   const leases = refused.length > 0 ? await findLeases(tx, refused) : new Map()
-  return { admitted: new Set(allowed.flatMap(({ tickets }) => tickets)), claimed, leases, states }
+  return { admitted, claimed, leases, states, ...screening }
 }
 
 function admit({ watcher, tickets }: Turn, state: WatcherState | undefined): Ticket[] {

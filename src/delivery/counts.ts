@@ -3,9 +3,9 @@ import { countPairs, type Metrics } from '../runtime/metrics.ts'
 import type { Attempted } from './attempt.ts'
 import type { Verdict } from './verdict.ts'
 
-export type DeliveryMetrics = Pick<Metrics, 'attempts' | 'finished' | 'throttles' | 'deliveryTime'>
+export type DeliveryMetrics = Pick<Metrics, 'attempts' | 'finished' | 'throttles' | 'rateTurns' | 'deliveryTime'>
 
-export interface TimedAttempt extends Attempted {
+export interface TimedAttempt extends Pick<Attempted, 'verdict' | 'result'> {
   /** From the event's arrival to the end of this attempt. */
   sinceArrivalMs: number
 }

@@ -1,4 +1,4 @@
-import type { Dispatcher } from 'undici'
+import type { AddressGuard } from '../network/address-guard.ts'
 import { createTroubleLog, type Log } from '../runtime/log.ts'
 import type { Loop, Loops } from '../runtime/loop.ts'
 import type { Service } from '../runtime/service.ts'
@@ -18,7 +18,7 @@ export interface DeliveryParts {
   queue: Queue
   held: HeldJobs
   settings: LiveSettings
-  dispatcher: Dispatcher
+  guard: AddressGuard
   loops: Loops
   metrics: DeliveryMetrics
   log: Log
@@ -29,9 +29,10 @@ export interface DeliveryParts {
  * the Fetcher lines postbacks up by Watcher, the Sender claims and sends as slots come free,
  * and the Recorder commits the results.
  */
-export function startDelivery({ queue, held, settings, dispatcher, loops, metrics, log }: DeliveryParts): Service {
+export function startDelivery({ queue, held, settings, guard, loops, metrics, log }: DeliveryParts): Service {
   const { database } = queue
   const lines = new Lines()
+  const attempter = new Attempter(guard)
   const tasks = new Tasks(createTroubleLog(log, 'sending a postback').failed)
 
   const surveySoon = (): void => {
@@ -63,7 +64,7 @@ export function startDelivery({ queue, held, settings, dispatcher, loops, metric
   })
   const sender = new Sender({
     database,
-    attempter: new Attempter(dispatcher),
+    attempter,
     lines,
     recorder,
     tasks,
@@ -87,6 +88,7 @@ export function startDelivery({ queue, held, settings, dispatcher, loops, metric
       await Promise.all([firstAttempts.stop(), lanes.stop(), sending.stop()])
       for (const line of lines.values()) recorder.sendToLane(line.waiting.splice(0))
       await tasks.finished()
+      await attempter.stop()
     },
   }
 }

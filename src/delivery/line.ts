@@ -24,8 +24,8 @@ export class Line {
   cancelling = false
   /** Whether the Watcher has failures on its count, which a success must then clear. */
   failing = false
-  /** Whether the last claim left postbacks behind, so that the next must find out why. */
-  refused = false
+  /** Whether the last claim left postbacks behind or met some with terms, so that the next cannot take the short way. */
+  needsChecks = false
   /** Lane jobs hold one retry or many first attempts; this guides how many to fetch. */
   #ticketsPerLaneJob = POSTBACKS_PER_LANE_JOB
   #typicalSendMs = 50

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { NextStep } from '../postbacks/job-plan.ts'
+import { noteKeySends } from '../postbacks/key-queries.ts'
 import { Lanes } from '../postbacks/lanes.ts'
 import { type Settled, type Settlement, settlePostbacks } from '../postbacks/settle.ts'
 import { createTroubleLog, type Log, type TroubleLog } from '../runtime/log.ts'
@@ -10,7 +11,6 @@ import type { Queue } from '../stores/queue.ts'
 import { type Heard, recordAftermath } from './aftermath.ts'
 import { countSettled, type DeliveryMetrics, type TimedAttempt } from './counts.ts'
 import type { Ticket } from './tickets.ts'
-import type { Verdict } from './verdict.ts'
 
 const SETTLEMENTS_PER_COMMIT = 1000
 /** Short, because a crash repeats the sends whose results are still waiting. */
@@ -19,7 +19,13 @@ const COMMIT_GAP_MS = 50
 const KEEP_TRYING_MS = 20_000
 const RETRY_AFTER_MS = 250
 
-type FinishedAttempt = TimedAttempt & Heard['attempt'] & { leaseToken: string }
+type FinishedAttempt = TimedAttempt &
+  Heard['attempt'] & {
+    leaseToken: string
+    expiresAt: Date | null
+    /** The postback has a key and may have arrived, so that a cancellation is too late from now on. */
+    isKeySend: boolean
+  }
 type Entry = Settlement & { attempt?: FinishedAttempt }
 
 export interface RecorderParts {
@@ -50,7 +56,7 @@ export class Recorder {
   }
 
   recordAttempt(ticket: Ticket, attempt: FinishedAttempt): void {
-    this.#parts.tasks.add(this.#record(ticket, nextStep(attempt.verdict), attempt))
+    this.#parts.tasks.add(this.#record(ticket, nextStep(attempt), attempt))
   }
 
   recordUnsent(ticket: Ticket, next: NextStep): void {
@@ -100,6 +106,10 @@ export class Recorder {
         queue.database,
         async (tx) => {
           const settled = await settlePostbacks(queue.boss, tx, entries)
+          await noteKeySends(
+            tx,
+            entries.flatMap(({ id, attempt }) => (attempt?.isKeySend ? id : [])),
+          )
           const heard = entries.filter(
             (entry): entry is Entry & Heard => entry.attempt !== undefined && settled.moved.has(entry.id),
           )
@@ -121,10 +131,12 @@ export class Recorder {
   }
 }
 
-function nextStep(verdict: Verdict): NextStep {
+function nextStep({ verdict, expiresAt }: FinishedAttempt): NextStep {
   switch (verdict.kind) {
     case 'retry':
-      return { kind: 'wait', afterMs: verdict.afterMs }
+      return expiresAt && Date.now() + verdict.afterMs >= expiresAt.getTime()
+        ? { kind: 'final', status: 'expired', reason: 'expires_before_retry' }
+        : { kind: 'wait', afterMs: verdict.afterMs }
     case 'pause':
       return { kind: 'wait', afterMs: 0 }
     case 'failed':

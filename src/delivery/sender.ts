@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { ClaimedPostback } from '../postbacks/claim.ts'
 import { closedForMs } from '../postbacks/watcher-state.ts'
+import { countPairs } from '../runtime/metrics.ts'
 import type { Tasks } from '../runtime/tasks.ts'
 import type { Settings, Watcher } from '../settings/compile.ts'
 import { type Database, transact } from '../stores/postgres.ts'
@@ -26,7 +27,7 @@ export interface SenderParts {
   lines: Lines
   recorder: Recorder
   tasks: Tasks
-  metrics: Pick<DeliveryMetrics, 'throttles'>
+  metrics: Pick<DeliveryMetrics, 'throttles' | 'rateTurns'>
   onSlotFreed(line: Line): void
 }
 
@@ -45,7 +46,7 @@ export class Sender {
     if (turns.length === 0) return restMs
     const leaseToken = randomUUID()
     try {
-      const claims = await this.#claim(leaseToken, turns)
+      const claims = await this.#claim(leaseToken, turns, settings)
       for (const turn of turns) this.#startTurn(turn, claims, leaseToken)
     } catch (error) {
       for (const { watcher, tickets } of turns) this.#putBack(watcher, tickets)
@@ -80,18 +81,21 @@ export class Sender {
     return { turns, restMs }
   }
 
-  async #claim(leaseToken: string, turns: Turn[]): Promise<Claims> {
+  async #claim(leaseToken: string, turns: Turn[], { routing }: Settings): Promise<Claims> {
     const { database, lines } = this.#parts
     const needsState = ({ watcher }: Turn): boolean => {
       const line = lines.of(watcher.id)
-      return watcher.delivery.rate !== undefined || line.failing || line.refused
+      return watcher.delivery.rate !== undefined || line.failing || line.needsChecks
     }
     const claims = turns.some(needsState)
-      ? await transact(database, (tx) => claimTurns(tx, leaseToken, turns), 'by_key')
+      ? await transact(database, (tx) => claimTurns(tx, leaseToken, turns, routing.rates), 'by_key')
       : await claimAtOnce(database, leaseToken, turns)
     for (const { watcher, tickets } of turns) {
-      lines.of(watcher.id).refused = tickets.some((ticket) => !claims.admitted.has(ticket))
+      lines.of(watcher.id).needsChecks = tickets.some(
+        (ticket) => !claims.admitted.has(ticket) || claims.steps.has(ticket),
+      )
     }
+    countPairs(this.#parts.metrics.rateTurns, claims.rateTurns, (labels) => labels)
     return claims
   }
 
@@ -111,6 +115,12 @@ export class Sender {
     )
 
     for (const ticket of tickets.filter((ticket) => claims.admitted.has(ticket))) {
+      const step = claims.steps.get(ticket)
+      if (step) {
+        this.#freeSlots(this.#parts.lines.of(watcher.id), 1)
+        this.#parts.recorder.recordUnsent(ticket, step)
+        continue
+      }
       const postback = claims.claimed.get(ticket.id)
       // Should two jobs name one postback, only the first ticket may send it.
       claims.claimed.delete(ticket.id)
@@ -128,6 +138,8 @@ export class Sender {
         result: attempted.result,
         sinceArrivalMs: Date.now() - postback.received_at.getTime(),
         leaseToken,
+        expiresAt: postback.expires_at,
+        isKeySend: postback.has_key && attempted.mayHaveArrived,
         policy: watcher.delivery,
         wasFailing: line.failing,
       })

@@ -1,6 +1,6 @@
 import { type Fields, readField, responseFields, textOf } from '../rules/fields.ts'
 import type { DeliveryPolicy } from '../settings/delivery-schema.ts'
-import type { NoReply, Reply, SendResult } from './send.ts'
+import type { NoReply, Reply, SendResult } from './channels/channel.ts'
 
 export type Verdict = ({ kind: 'delivered' } | { kind: 'retry'; afterMs: number } | Failed | Pause) & Aftermath
 
@@ -35,10 +35,9 @@ export function decide(result: SendResult, attempt: number, policy: Policy, rand
 type Reading = Exclude<Verdict, { kind: 'retry' }> | { kind: 'temporary'; holdMs?: number }
 
 function readReply(reply: Reply, policy: Policy): Reading {
-  const { status } = reply
-  if (status < 300 && policy.responses.length === 0) return { kind: 'delivered' }
-  const headers = Object.fromEntries(Object.entries(reply.headers).map(([name, value]) => [name, String(value)]))
-  const fields = responseFields({ status, headers, text: reply.text })
+  const { status, meaning = httpMeaning(status) } = reply
+  if (meaning === 'delivered' && policy.responses.length === 0) return { kind: 'delivered' }
+  const fields = fieldsOf(reply)
   let readsBody = false
   const watched: Fields = {
     lookUp(root, name) {
@@ -50,23 +49,34 @@ function readReply(reply: Reply, policy: Policy): Reading {
   // The part that never came may have held a refusal.
   if (reply.brokenOff && readsBody && !rule && status < 300) return readSilence(reply.brokenOff, policy)
 
-  switch (rule?.then ?? byStatus(status)) {
+  switch (rule?.then ?? meaning) {
     case 'delivered':
       return { kind: 'delivered' }
     case 'failed':
+    case 'refused':
       return { kind: 'failed', reason: 'refused' }
+    case 'unroutable':
+      return { kind: 'failed', reason: 'unroutable' }
     case 'pause':
       return { kind: 'pause', cause: `a reply with status ${status} matched one of its responses that pauses` }
     case 'retry': {
-      const askedMs = headerWaitMs(headers, reply.receivedAt) ?? bodyWaitMs(fields, policy) ?? rule?.wait ?? 0
+      const askedMs = headerWaitMs(headersOf(reply), reply.receivedAt) ?? bodyWaitMs(fields, policy) ?? rule?.wait ?? 0
       return { kind: 'temporary', holdMs: askedMs > 0 ? Math.min(askedMs, MAX_HOLD_MS) : undefined }
     }
   }
 }
 
-function byStatus(status: number): 'delivered' | 'retry' | 'failed' {
+export function fieldsOf(reply: Reply): Fields {
+  return responseFields({ status: reply.status, headers: headersOf(reply), text: reply.text })
+}
+
+function headersOf({ headers }: Reply): Record<string, string> {
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, String(value)]))
+}
+
+function httpMeaning(status: number): NonNullable<Reply['meaning']> {
   if (status < 300) return 'delivered'
-  return status === 408 || status === 429 || status >= 500 ? 'retry' : 'failed'
+  return status === 408 || status === 429 || status >= 500 ? 'retry' : 'refused'
 }
 
 function headerWaitMs(headers: Record<string, string>, receivedAt: number): number | undefined {

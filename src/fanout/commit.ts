@@ -2,60 +2,48 @@ import type { PgBoss } from 'pg-boss'
 import type { Decision } from '../model/decision.ts'
 import { newId } from '../model/ids.ts'
 import { archiveJob } from '../model/jobs.ts'
-import { type Circumstances, createPostbacks, type NewPostback } from '../postbacks/create.ts'
+import { type Circumstances, createPostbacks } from '../postbacks/create.ts'
+import type { Ended } from '../postbacks/end.ts'
 import type { Proposal } from '../rules/decide.ts'
 import { applyLimits, countersOf } from '../rules/limits.ts'
+import type { ReadReceipt } from '../rules/receipts.ts'
 import { enqueue } from '../stores/jobs.ts'
 import type { Transaction } from '../stores/postgres.ts'
+import { conclude } from './conclude.ts'
 import { type EventRow, lockCounters, lockUnrouted, saveCounters, saveDecisions } from './queries.ts'
+import { appendReceipts } from './receipts.ts'
 
 export interface ProposedRouting {
   event: EventRow
   proposals: Proposal[]
+  receipt?: ReturnType<ReadReceipt>
 }
 
-/** Applies the limits, and writes decisions, counters, postbacks and their jobs. Skips events routed meanwhile. */
+/** Applies limits and keys, and writes decisions, counters, postbacks, receipts and their jobs. Skips events routed meanwhile. */
 export async function commitRouting(
   boss: PgBoss,
   tx: Transaction,
   proposed: ProposedRouting[],
   circumstances: Circumstances,
-): Promise<Decision[]> {
+): Promise<{ decisions: Decision[]; ended: Ended[] }> {
   const unrouted = await lockUnrouted(
     tx,
     proposed.map(({ event }) => event.id),
   )
   const own = proposed.filter(({ event }) => unrouted.has(event.id))
-  if (own.length === 0) return []
+  if (own.length === 0) return { decisions: [], ended: [] }
 
   const used = await lockCounters(tx, countersOf(own.flatMap(({ proposals }) => proposals)))
-  const routed = own.map(({ event, proposals }) => ({ event, proposals: applyLimits(proposals, used) }))
+  const limited = own.map(({ event, proposals }) => ({ event, proposals: applyLimits(proposals, used) }))
+  const { decided, postbacks, ended } = await conclude(boss, tx, limited)
 
-  const decided = routed.map(({ event, proposals }) => ({
-    id: event.id,
-    decisions: proposals.map(({ decision }) => decision),
-  }))
   const archiving = archiveJob(newId(), 'events', [...unrouted])
   await Promise.all([
     saveCounters(tx, used),
     saveDecisions(tx, decided, archiving.id),
-    createPostbacks(boss, tx, routed.flatMap(postbacksOf), circumstances),
+    createPostbacks(boss, tx, postbacks, circumstances, ended),
+    appendReceipts(boss, tx, own),
     enqueue(boss, tx, 'archive', [archiving]),
   ])
-  return decided.flatMap(({ decisions }) => decisions)
-}
-
-export function postbacksOf({
-  event,
-  proposals,
-}: {
-  event: Pick<EventRow, 'id' | 'brand' | 'source' | 'received_at'>
-  proposals: Proposal[]
-}): NewPostback[] {
-  const { id: event_id, brand, source } = event
-  const received_at = event.received_at.toISOString()
-  return proposals.flatMap(({ decision: { watcher, rule }, postback }) => {
-    if (!postback || rule === null) return []
-    return { id: postback.id, event_id, received_at, brand, source, watcher, rule, request: postback.request }
-  })
+  return { decisions: decided.flatMap(({ decisions }) => decisions), ended }
 }

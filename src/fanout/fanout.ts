@@ -26,7 +26,7 @@ export interface FanoutParts {
   held: HeldJobs
   settings: LiveSettings
   loops: Loops
-  metrics: Pick<Metrics, 'decisions'>
+  metrics: Pick<Metrics, 'decisions' | 'finished'>
 }
 
 /** Turns accepted events into decisions and postbacks. The rules run outside the transaction, which only writes. */
@@ -66,18 +66,23 @@ async function routeEvents(
   const { database, boss, wakeups } = parts.queue
   const { routing, appliedAt } = await settingsFor(parts.settings, events)
   const commit = async (proposed: ProposedRouting[]): Promise<void> => {
-    const circumstances = { settingsAt: appliedAt, backlogged: await backlogs.current() }
+    const delayed = proposed.flatMap(({ proposals }) =>
+      proposals.filter(({ postback }) => postback?.terms?.not_before).map(({ decision }) => decision.watcher),
+    )
+    const circumstances = { settingsAt: appliedAt, backlogged: await backlogs.current(delayed), now: Date.now() }
     const isLast = proposed.at(-1)?.event === events.at(-1)
-    const [decisions] = await transact(
+    const [{ decisions, ended }] = await transact(
       database,
       (tx) => Promise.all([commitRouting(boss, tx, proposed, circumstances), isLast && finish?.(tx)]),
       'by_key',
     )
     const notable = decisions.filter(({ outcome }) => outcome !== 'unmatched')
     countPairs(parts.metrics.decisions, notable, ({ watcher, outcome }) => [watcher, outcome])
+    countPairs(parts.metrics.finished, ended, ({ watcher, next }) => [watcher, next.status])
     wakeups.announce('delivery')
-    if (decisions.some(({ watcher, postback }) => postback && circumstances.backlogged.has(watcher)))
-      wakeups.announce('lanes')
+    const isBacklogged = decisions.some(({ watcher, postback }) => postback && circumstances.backlogged.has(watcher))
+    if (isBacklogged || delayed.length > 0) wakeups.announce('lanes')
+    if (proposed.some(({ receipt }) => receipt)) wakeups.announce('receipts')
   }
 
   for (const batch of inBatches(proposeRouting(routing, events), 1, shareOfCommit)) {

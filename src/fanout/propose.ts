@@ -2,7 +2,7 @@ import { bodyOf } from '../model/event.ts'
 import { newId } from '../model/ids.ts'
 import { proposeDecisions } from '../rules/decide.ts'
 import { isValueObject, parseJson } from '../rules/json.ts'
-import type { RoutedEvent, Routing } from '../rules/routing.ts'
+import { eventFields, type RoutedEvent, type Routing } from '../rules/routing.ts'
 import { describeError } from '../runtime/log.ts'
 import type { ProposedRouting } from './commit.ts'
 import type { EventRow } from './queries.ts'
@@ -11,7 +11,9 @@ import type { EventRow } from './queries.ts'
 export function* proposeRouting(routing: Routing, events: EventRow[]): Generator<ProposedRouting> {
   for (const event of events) {
     try {
-      yield { event, proposals: proposeDecisions(routing, routedEventOf(event), newId) }
+      const routed = routedEventOf(event)
+      const receipt = routing.receipts.get(event.source)?.(eventFields(routing, routed))
+      yield { event, proposals: proposeDecisions(routing, routed, newId), receipt }
     } catch (error) {
       yield unroutable(event, error)
     }
@@ -37,6 +39,8 @@ function routedEventOf(row: EventRow): RoutedEvent {
     brand: row.brand,
     source: row.source,
     ip: row.ip,
+    type: row.type,
+    schemaVersion: row.schema_version,
     headers: JSON.parse(row.headers),
     payload,
     body: bodyOf(row.body, row.payload),

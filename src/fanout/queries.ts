@@ -10,6 +10,8 @@ export interface EventRow {
   brand: string
   source: string
   ip: string
+  type: string | null
+  schema_version: string | null
   headers: string
   payload: string
   body: Buffer | null
@@ -23,7 +25,7 @@ export function readUnrouted(database: Database, ids: string[], maxBytes: number
   return runAlone(
     database,
     database<EventRow[]>`
-      select id, received_at, platform, brand, source, ip, headers, payload, body, settings_at, unrouted
+      select id, received_at, platform, brand, source, ip, type, schema_version, headers, payload, body, settings_at, unrouted
       from (
         select *,
                (count(*) over everything)::integer as unrouted,

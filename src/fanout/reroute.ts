@@ -8,7 +8,7 @@ import type { Proposal } from '../rules/decide.ts'
 import { applyLimits, countersOf } from '../rules/limits.ts'
 import { enqueue } from '../stores/jobs.ts'
 import type { Transaction } from '../stores/postgres.ts'
-import { postbacksOf } from './commit.ts'
+import { conclude } from './conclude.ts'
 import { lockCounters, saveCounters, storableDecision } from './queries.ts'
 
 export interface ProposedRerouting {
@@ -37,23 +37,18 @@ export async function commitRerouting(
   const used = await lockCounters(tx, countersOf(proposed.flatMap(({ mendings }) => [...mendings.values()].flat())))
   const now = new Date().toISOString()
   const routed = proposed.map(({ event, decisions, mendings }) => ({
-    event,
+    event: { ...event, source: event.source ?? '', received_at: new Date(event.received_at) },
     proposals: decisions.flatMap((decision) => {
       const mending = mendings.get(decision)
       return mending ? rememberError(applyLimits(mending, used), decision, now) : [{ decision }]
     }),
   }))
 
-  const postbacks = routed.flatMap(({ event, proposals }) =>
-    postbacksOf({
-      event: { ...event, source: event.source ?? '', received_at: new Date(event.received_at) },
-      proposals,
-    }),
-  )
-  const versions = routed.map(({ event, proposals }) => ({
+  const { decided, postbacks, ended } = await conclude(boss, tx, routed)
+  const versions = proposed.map(({ event }, index) => ({
     ...event,
     version: event.version + 1,
-    decisions: JSON.stringify(proposals.map(({ decision }) => storableDecision(decision))),
+    decisions: JSON.stringify(decided[index]?.decisions.map(storableDecision)),
   }))
   const archiving = archiveJob(
     newId(),
@@ -63,7 +58,7 @@ export async function commitRerouting(
   await saveCounters(tx, used)
   await saveVersions(tx, versions, archiving.id, circumstances.settingsAt)
   await enqueue(boss, tx, 'archive', [archiving])
-  await createPostbacks(boss, tx, postbacks, circumstances)
+  await createPostbacks(boss, tx, postbacks, circumstances, ended)
 }
 
 async function claimVersions(tx: Transaction, events: EventRecord[]): Promise<void> {
@@ -89,9 +84,10 @@ async function saveVersions(tx: Transaction, events: EventRecord[], jobId: strin
   await tx`
     insert into fanpost.events (
       id, version, received_at, platform, brand, source, status, reason, message, original_id, method, query, ip,
-      headers, payload, body, decisions, finished_at, settings_at, job_id)
+      type, schema_version, headers, payload, body, decisions, finished_at, settings_at, job_id)
     select id, version, received_at, platform, brand, source, status, reason, message, original_id, method, query, ip,
-           headers, payload, decode(body_base64, 'base64'), decisions::json, now(), ${settingsAt}, ${jobId}
+           type, schema_version, headers, payload, decode(body_base64, 'base64'), decisions::json,
+           now(), ${settingsAt}, ${jobId}
     from json_populate_recordset(null::fanpost.event_records, ${JSON.stringify(events)}::text::json)
     order by id
     on conflict (id) do update

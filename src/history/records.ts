@@ -1,5 +1,5 @@
 import type { ArchivedTable } from '../model/jobs.ts'
-import { type EventRecord, type PostbackRecord, RECORD_VIEWS } from '../model/records.ts'
+import { type EventRecord, type PostbackRecord, RECORD_VIEWS, type ReceiptRecord } from '../model/records.ts'
 import { describeError } from '../runtime/log.ts'
 import { requireOwnArchive } from '../stores/archive-binding.ts'
 import type { ClickHouse } from '../stores/clickhouse.ts'
@@ -8,6 +8,8 @@ import type { Database } from '../stores/postgres.ts'
 export interface Records {
   events: EventRecord[]
   postbacks: PostbackRecord[]
+  /** Those about its postbacks, and the one that it carried. */
+  receipts: ReceiptRecord[]
 }
 
 export interface HistoryStores {
@@ -35,7 +37,12 @@ export async function tryArchive<Found>(
 export async function readLiveRecords(database: Database, eventId: string): Promise<Records> {
   // The event first: once it shows its decisions, its postbacks are there too.
   const events = await readView<EventRecord>(database, 'events', 'id', eventId)
-  return { events, postbacks: await readView<PostbackRecord>(database, 'postbacks', 'event_id', eventId) }
+  const [postbacks, ...receipts] = await Promise.all([
+    readView<PostbackRecord>(database, 'postbacks', 'event_id', eventId),
+    readView<ReceiptRecord>(database, 'receipts', 'event_id', eventId),
+    readView<ReceiptRecord>(database, 'receipts', 'id', eventId),
+  ])
+  return { events, postbacks, receipts: receipts.flat() }
 }
 
 async function readView<Row>(database: Database, table: ArchivedTable, column: string, id: string): Promise<Row[]> {
@@ -45,11 +52,17 @@ async function readView<Row>(database: Database, table: ArchivedTable, column: s
 }
 
 export async function readArchivedRecords(clickhouse: ClickHouse, eventId: string): Promise<Records> {
-  const [events, postbacks] = await Promise.all([
+  const [events, postbacks, receipts] = await Promise.all([
     clickhouse.select<EventRecord>('SELECT * FROM fanpost_events WHERE id = {eventId:String}', { eventId }),
     clickhouse.select<PostbackRecord>('SELECT * FROM fanpost_postbacks WHERE event_id = {eventId:String}', { eventId }),
+    clickhouse.select<ReceiptRecord>(
+      `SELECT * FROM fanpost_receipts WHERE event_id = {eventId:String}
+       UNION ALL
+       SELECT * FROM fanpost_receipts WHERE id = {eventId:String}`,
+      { eventId },
+    ),
   ])
-  return { events, postbacks }
+  return { events, postbacks, receipts }
 }
 
 /** One row for each id, at its highest version, oldest id first. */

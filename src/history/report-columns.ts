@@ -24,6 +24,10 @@ export const COLUMNS: Column[] = [
   column('postbacks', 'postbacks_cancelled', 'Cancelled', 'cancelled'),
   column('postbacks', 'postbacks_expired', 'Expired', 'expired'),
   column('postbacks', 'postbacks_superseded', 'Superseded', 'superseded'),
+  column('receipts', 'receipts_received', 'Received', 'received'),
+  column('receipts', 'receipts_bounced', 'Bounced', 'bounced'),
+  column('receipts', 'receipts_soft_bounced', 'Soft-bounced', 'soft_bounced'),
+  column('receipts', 'receipts_complained', 'Complained', 'complained'),
 ]
 
 function column(fact: Column['fact'], id: string, title: string, ...values: string[]): Column {

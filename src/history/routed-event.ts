@@ -13,6 +13,8 @@ export function routedEventOf(record: EventRecord): RoutedEvent {
     brand: record.brand,
     source: record.source ?? '',
     ip: record.ip,
+    type: record.type,
+    schemaVersion: record.schema_version,
     headers: JSON.parse(record.headers),
     payload: isValueObject(payload) ? payload : {},
     body: storedBody(record),

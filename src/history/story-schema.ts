@@ -2,6 +2,7 @@ import * as v from 'valibot'
 import { OUTCOMES } from '../model/decision.ts'
 import { EVENT_STATUSES } from '../model/event.ts'
 import { POSTBACK_STATUSES } from '../model/postback.ts'
+import { RECEIPT_RESULTS, RECEIPT_STATUSES } from '../model/receipt.ts'
 import type { Value } from '../rules/json.ts'
 
 const id = v.pipe(v.string(), v.uuid())
@@ -41,6 +42,8 @@ const decisionSchema = v.object({
   reason: v.string(),
   message: v.optional(described(v.string(), 'The failed condition and the actual value, the limit, or the error.')),
   postback: v.optional(id),
+  cancelled: v.optional(described(v.array(id), 'The postbacks that a cancelling Rule stopped.')),
+  too_late: v.optional(described(v.array(id), 'Those that were being sent, or may have arrived.')),
   rerouted_at: v.optional(described(v.string(), 'When this decision took the place of `earlier_error`.')),
   earlier_error: v.optional(v.object({ reason: v.string(), message: v.optional(v.string()) })),
 })
@@ -54,6 +57,7 @@ const attemptSchema = v.object({
   error: v.optional(described(v.string(), 'A stable code, when there was no reply.')),
   message: v.optional(v.string()),
   duration_ms: v.optional(v.number()),
+  provider_id: v.optional(described(v.string(), 'What the reply called the message.')),
 })
 
 const holdSchema = v.object({
@@ -67,7 +71,31 @@ const holdSchema = v.object({
   until: v.nullable(instant),
 })
 
-export const shownRequestSchema = v.object({ method: v.string(), url: v.string(), headers, ...bodyEntries })
+export const shownRequestSchema = v.object({
+  method: v.string(),
+  url: v.string(),
+  headers,
+  ...bodyEntries,
+  html: v.optional(v.string()),
+})
+
+const receiptSchema = v.object({
+  id: described(id, 'The event that carried it.'),
+  reported_at: instant,
+  status: v.picklist(RECEIPT_STATUSES),
+  permanent: described(v.boolean(), 'A complaint, or a bounce for good.'),
+  result: v.nullable(described(v.picklist(RECEIPT_RESULTS), 'Null while its postback is looked for.')),
+  postback: v.nullable(id),
+  event: v.nullable(described(id, "The postback's event.")),
+})
+
+export const shownTermsSchema = v.object({
+  not_before: v.optional(instant),
+  expires_at: v.optional(instant),
+  key: v.optional(v.array(v.string())),
+  version: v.optional(v.string()),
+  address: v.optional(v.string()),
+})
 
 const postbackSchema = v.object({
   id,
@@ -77,15 +105,19 @@ const postbackSchema = v.object({
   reason: v.nullable(v.string()),
   replay_of: v.nullable(described(id, 'The postback that this one replays.')),
   request: v.nullable(shownRequestSchema),
+  terms: v.optional(shownTermsSchema),
   created_at: instant,
   next_attempt_at: v.nullable(instant),
   hold: v.optional(described(holdSchema, "What holds a pending postback's Watcher back, whenever it is due.")),
   finished_at: v.nullable(instant),
   attempts: v.array(attemptSchema),
+  receipts: described(v.array(receiptSchema), 'What the provider said after it had accepted the message.'),
 })
 
 export const storySchema = v.object({
   ...summarySchema.entries,
+  type: v.nullable(v.string()),
+  schema_version: v.nullable(v.string()),
   request: v.nullable(v.object({ method: v.string(), query: v.string(), ip: v.string(), headers, ...bodyEntries })),
   payload: described(
     v.custom<Value>(() => true),
@@ -94,6 +126,7 @@ export const storySchema = v.object({
   routed_at: v.nullable(described(instant, 'Null until an accepted event has been routed.')),
   decisions: v.array(decisionSchema),
   postbacks: v.array(postbackSchema),
+  receipt: v.optional(described(receiptSchema, 'The receipt that this event carried.')),
   partial,
   bodies_hidden: v.optional(
     described(v.literal(true), 'For a read-only token, the payload, requests, replies and messages are left out.'),
@@ -106,6 +139,8 @@ export type EventPage = v.InferOutput<typeof eventPageSchema>
 export type Hold = v.InferOutput<typeof holdSchema>
 export type AttemptStory = v.InferOutput<typeof attemptSchema>
 export type PostbackStory = v.InferOutput<typeof postbackSchema>
+export type ReceiptStory = v.InferOutput<typeof receiptSchema>
+export type ShownTerms = v.InferOutput<typeof shownTermsSchema>
 export type ShownRequest = v.InferOutput<typeof shownRequestSchema>
 export type Story = v.InferOutput<typeof storySchema>
 

@@ -1,11 +1,12 @@
 import { isUtf8 } from 'node:buffer'
 import type { Attempt } from '../model/postback.ts'
-import type { EventRecord, PostbackRecord } from '../model/records.ts'
+import type { EventRecord, PostbackRecord, ReceiptRecord } from '../model/records.ts'
+import type { Terms } from '../model/terms.ts'
 import { parseJson } from '../rules/json.ts'
 import { showRequest } from '../rules/secrets.ts'
 import { type HistoryStores, mergeByVersion, readArchivedRecords, readLiveRecords, tryArchive } from './records.ts'
 import { storedBody } from './routed-event.ts'
-import type { EventSummary, PostbackStory, Story } from './story-schema.ts'
+import type { EventSummary, PostbackStory, ReceiptStory, ShownTerms, Story } from './story-schema.ts'
 
 export type StoryResult =
   { kind: 'found'; story: Story } | { kind: 'unknown' } | { kind: 'archive_away'; cause: string }
@@ -18,7 +19,11 @@ export async function readStory(stores: HistoryStores, id: string): Promise<Stor
 
   const [event] = mergeByVersion(live.events, archived?.events)
   if (!event) return archiveError === undefined ? { kind: 'unknown' } : { kind: 'archive_away', cause: archiveError }
-  const story = tellStory(event, mergeByVersion(live.postbacks, archived?.postbacks))
+  const story = tellStory(
+    event,
+    mergeByVersion(live.postbacks, archived?.postbacks),
+    mergeByVersion(live.receipts, archived?.receipts).map(tellReceipt),
+  )
   return { kind: 'found', story: archived ? story : { ...story, partial: true } }
 }
 
@@ -30,15 +35,18 @@ export function summarize(event: SummaryRecord): EventSummary {
   return { id, received_at, platform, brand, source, status, reason, message, original: event.original_id }
 }
 
-function tellStory(event: EventRecord, postbacks: PostbackRecord[]): Story {
-  const { method, query, ip } = event
+function tellStory(event: EventRecord, postbacks: PostbackRecord[], receipts: ReceiptStory[]): Story {
+  const { type, schema_version, method, query, ip } = event
   return {
     ...summarize(event),
+    type,
+    schema_version,
     request: { method, query, ip, headers: JSON.parse(event.headers), ...showBody(event) },
     payload: parseJson(event.payload),
     routed_at: event.status === 'accepted' && event.finished_at ? instant(event.finished_at) : null,
     decisions: JSON.parse(event.decisions),
-    postbacks: postbacks.map(tellPostback),
+    postbacks: postbacks.map((postback) => tellPostback(postback, receipts)),
+    receipt: receipts.find(({ id }) => id === event.id),
   }
 }
 
@@ -47,7 +55,7 @@ function showBody(event: EventRecord): { body: string } | { body_base64: string 
   return isUtf8(bytes) ? { body: bytes.toString() } : { body_base64: bytes.toString('base64') }
 }
 
-function tellPostback(postback: PostbackRecord): PostbackStory {
+function tellPostback(postback: PostbackRecord, receipts: ReceiptStory[]): PostbackStory {
   const { id, watcher, rule, status, reason, due_at, finished_at } = postback
   const attempts: Attempt[] = JSON.parse(postback.attempts)
   return {
@@ -58,6 +66,7 @@ function tellPostback(postback: PostbackRecord): PostbackStory {
     reason,
     replay_of: postback.replay_of,
     request: showRequest(JSON.parse(postback.request)),
+    terms: postback.terms ? showTerms(JSON.parse(postback.terms)) : undefined,
     created_at: instant(postback.created_at),
     next_attempt_at: status === 'pending' && due_at ? instant(due_at) : null,
     finished_at: finished_at && instant(finished_at),
@@ -69,7 +78,24 @@ function tellPostback(postback: PostbackRecord): PostbackStory {
       response,
       ...rest,
     })),
+    receipts: receipts.filter((receipt) => receipt.postback === id),
   }
+}
+
+export function showTerms({ not_before, expires_at, key, version, address }: Terms): ShownTerms {
+  return { not_before, expires_at, key, version, address }
+}
+
+function tellReceipt({
+  id,
+  reported_at,
+  status,
+  permanent,
+  result,
+  postback_id,
+  event_id,
+}: ReceiptRecord): ReceiptStory {
+  return { id, reported_at: instant(reported_at), status, permanent, result, postback: postback_id, event: event_id }
 }
 
 /** The two stores spell one time differently. */

@@ -13,6 +13,11 @@ interface Reading {
   where?: string
 }
 
+const RECEIPTS: Reading = {
+  where: `result = 'matched'`,
+  value: `case when status = 'bounced' and not permanent then 'soft_bounced' else status end`,
+}
+
 export const FACTS = {
   /** The only one without a Watcher. */
   verdicts: { table: 'events', postgres: { value: 'status' }, clickhouse: { value: 'status' } },
@@ -34,6 +39,9 @@ export const FACTS = {
   },
 
   postbacks: { table: 'postbacks', postgres: { value: 'status' }, clickhouse: { value: 'status' } },
+
+  /** Counted under the event whose postback they are about. */
+  receipts: { table: 'receipts', postgres: RECEIPTS, clickhouse: RECEIPTS },
 
   /**
    * Milliseconds from arrival to delivery, cut to two digits: unlike percentiles, such counts add up across stores.

@@ -6,16 +6,9 @@ import { GroupCommit } from '../stores/group-commit.ts'
 import { enqueue } from '../stores/jobs.ts'
 import { type Transaction, transact } from '../stores/postgres.ts'
 import type { Queue } from '../stores/queue.ts'
-import type { Arrival, DuplicateKey, Verdict } from './arrival.ts'
-import {
-  insertEvents,
-  type JudgedEvent,
-  type KeyHolder,
-  lockKeys,
-  MAX_KEY_LOCKS,
-  noteAccepted,
-  saveKeys,
-} from './queries.ts'
+import type { Arrival, Verdict } from './arrival.ts'
+import { judge, keysOf, type TakenKey } from './judge.ts'
+import { insertEvents, type JudgedEvent, lockKeys, MAX_KEY_LOCKS, noteAccepted, saveKeys } from './queries.ts'
 
 const BYTES_PER_COMMIT = 4 * 1024 * 1024
 /** In full commits. Past it, waiting would only turn into time-outs at the sender. */
@@ -55,10 +48,8 @@ export class Acceptor {
       (sum, { headers, payload, body }) => sum + headers.length + payload.length + (body?.length ?? 0),
       0,
     )
-    const verdicts = await this.#commits.submit(
-      arrivals,
-      Math.max(arrivals.length / MAX_KEY_LOCKS, bytes / BYTES_PER_COMMIT),
-    )
+    const locks = arrivals.length + arrivals.filter(({ origin }) => origin).length
+    const verdicts = await this.#commits.submit(arrivals, Math.max(locks / MAX_KEY_LOCKS, bytes / BYTES_PER_COMMIT))
     return arrivals.flatMap(({ id }) => verdicts.get(id) ?? [])
   }
 }
@@ -69,18 +60,10 @@ async function commitArrivals(
   arrivals: Arrival[],
   chooseSources: (events: JudgedEvent[]) => string[],
 ): Promise<JudgedEvent[]> {
-  const hashes = new Set(arrivals.flatMap(({ key }) => (typeof key === 'object' ? key.hash : [])))
+  const hashes = new Set(arrivals.flatMap(keysOf).map(({ hash }) => hash))
   const holders = await lockKeys(tx, [...hashes])
-
-  const taken = new Map<string, DuplicateKey & KeyHolder>()
-  const events = arrivals.map((arrival) => {
-    const { id, key, receivedAt } = arrival
-    if (typeof key !== 'object') return { arrival, verdict: verdictWithoutKey(arrival) }
-    const verdict = verdictByKey(arrival, key, taken.get(key.hash) ?? holders.get(key.hash))
-    if (verdict.status === 'accepted')
-      taken.set(key.hash, { hash: key.hash, windowMs: key.windowMs, eventId: id, acceptedAt: receivedAt })
-    return { arrival, verdict }
-  })
+  const taken = new Map<string, TakenKey>()
+  const events = arrivals.map((arrival) => ({ arrival, verdict: judge(arrival, holders, taken) }))
 
   const verdicts = events.map(({ verdict }) => verdict)
   const accepted = verdicts.filter(({ status }) => status === 'accepted').map(({ id }) => id)
@@ -106,17 +89,4 @@ function sourcesToNote(events: JudgedEvent[], notedAt: Map<string, number>, now:
     verdict.status === 'accepted' ? (arrival.source ?? []) : [],
   )
   return [...new Set(accepted)].filter((source) => now - (notedAt.get(source) ?? Number.NEGATIVE_INFINITY) >= 1000)
-}
-
-function verdictWithoutKey({ id, key, rejection }: Arrival): Verdict {
-  if (rejection) return { status: 'rejected', id, reason: rejection.reason, message: rejection.message }
-  if (key !== 'missing') return { status: 'accepted', id }
-  const message = 'its duplicate key is missing or holds a placeholder, so it was not checked for duplicates'
-  return { status: 'accepted', id, reason: 'no_duplicate_key', message }
-}
-
-/** The window runs from the accepted event; a duplicate does not prolong it. */
-function verdictByKey({ id, receivedAt }: Arrival, key: DuplicateKey, holder: KeyHolder | undefined): Verdict {
-  const withinWindow = holder && receivedAt.getTime() - holder.acceptedAt.getTime() < key.windowMs
-  return withinWindow ? { status: 'duplicate', id, original: holder.eventId } : { status: 'accepted', id }
 }

@@ -30,6 +30,8 @@ export interface Arrival {
   platform: string
   brand: string
   source: string | null
+  type: string | null
+  schemaVersion: string | null
   method: string
   query: string
   ip: string
@@ -42,6 +44,8 @@ export interface Arrival {
   rejection?: Rejection
   /** `missing` when its source checks for duplicates but this event has no usable key. */
   key?: DuplicateKey | 'missing'
+  /** The identity of an outbox's row or a slot's change. It holds beside `key`, so that reading one again sends nothing. */
+  origin?: DuplicateKey
 }
 
 export interface Verdict {

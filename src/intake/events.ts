@@ -1,6 +1,5 @@
 import { newId } from '../model/ids.ts'
 import { stringifyJson, type ValueObject } from '../rules/json.ts'
-import { eventFields } from '../rules/routing.ts'
 import type { Settings } from '../settings/compile.ts'
 import type { Source } from '../settings/source-index.ts'
 import { type Arrival, type Refused, type Rejection, refuse } from './arrival.ts'
@@ -25,6 +24,9 @@ export interface Head {
   query: string
   ip: string
   headers: Record<string, string>
+  /** An outbox and a slot give these beside the payload. */
+  type?: string | null
+  schemaVersion?: string | null
 }
 
 export interface Events {
@@ -93,7 +95,11 @@ function checkBatch(head: Head, query: ValueObject | undefined, count: number): 
 }
 
 function batchArrivals(head: Head, query: ValueObject | undefined, { items, itemType }: Batch): Arrival[] {
-  const source = head.source && { ...head.source, required: [] }
+  const source = head.source && {
+    ...head.source,
+    required: [],
+    contract: { ...head.source.contract, accepts: undefined },
+  }
   const sharedKey = arrivalOf({ ...head, source }, query ?? {}, Buffer.alloc(0)).key
   return items.map(({ fields, rejection, text }, index) => {
     const body = Buffer.from(text)
@@ -102,7 +108,7 @@ function batchArrivals(head: Head, query: ValueObject | undefined, { items, item
   })
 }
 
-function arrivalOf(
+export function arrivalOf(
   head: Head,
   payload: ValueObject,
   body: Buffer,
@@ -112,23 +118,22 @@ function arrivalOf(
   const { settings, source, platform, brand, ip, headers } = head
   const id = newId()
   const receivedAt = new Date()
+  const { type, schemaVersion } = head
+  const event = {
+    id,
+    receivedAt,
+    platform,
+    brand,
+    ip,
+    type,
+    schemaVersion,
+    source: source?.id ?? '',
+    headers,
+    payload,
+    body,
+  }
   const { rejection, key } =
-    source && !refusal
-      ? inspect(
-          source,
-          eventFields(settings.routing, {
-            id,
-            receivedAt,
-            platform,
-            brand,
-            ip,
-            source: source.id,
-            headers,
-            payload,
-            body,
-          }),
-        )
-      : { rejection: refusal, key: undefined }
+    source && !refusal ? inspect(source, settings.routing, event) : { rejection: refusal, key: undefined }
 
   const payloadText = stringifyJson(payload)
   const arrival: Arrival = {
@@ -139,6 +144,8 @@ function arrivalOf(
     ip,
     settingsAt: settings.appliedAt,
     source: source?.id ?? null,
+    type: event.type ?? null,
+    schemaVersion: event.schemaVersion ?? null,
     method: head.method,
     query: head.query,
     headers: JSON.stringify(headers),

@@ -1,17 +1,47 @@
 import { hash } from 'node:crypto'
-import { FieldError, type Fields, isMissing, isPlaceholder, readField, textOf } from '../rules/fields.ts'
+import { LosslessNumber } from 'lossless-json'
+import {
+  type Field,
+  FieldError,
+  type Fields,
+  isMissing,
+  isPlaceholder,
+  isUnfilled,
+  readField,
+  showValue,
+  textOf,
+} from '../rules/fields.ts'
+import { eventFields, type RoutedEvent, type Routing } from '../rules/routing.ts'
 import type { Source } from '../settings/source-index.ts'
 import type { Arrival, Rejection } from './arrival.ts'
 
-/** Checks an event against its source's settings: the required fields, then the duplicate key. */
-export function inspect(source: Source, fields: Fields): Pick<Arrival, 'rejection' | 'key'> {
+const MAX_LABEL_LENGTH = 200
+
+/** Gives an event the type and schema version that its source's contract finds in it, unless it has them already. */
+function label(event: RoutedEvent, { contract }: Source, fields: Fields): void {
+  const read = (field: Field): string | null => {
+    const value = readField(fields, field)
+    const isText = typeof value === 'string' || value instanceof LosslessNumber
+    return isText && !isUnfilled(value) ? textOf(value) : null
+  }
+  event.type = (event.type || read(contract.type))?.slice(0, MAX_LABEL_LENGTH)
+  event.schemaVersion = (event.schemaVersion || read(contract.version))?.slice(0, MAX_LABEL_LENGTH)
+}
+
+/** Labels an event and checks it against its source's settings: the contract, the required fields, then the duplicate key. */
+export function inspect(source: Source, routing: Routing, event: RoutedEvent): Pick<Arrival, 'rejection' | 'key'> {
+  const fields = eventFields(routing, event)
   try {
-    const rejection = checkRequired(source, fields)
-    return rejection ? { rejection } : { key: duplicateKey(source, fields) }
+    label(event, source, fields)
+    const rejection = checkContract(source, event, fields) ?? checkRequired(source.required, fields)
+    if (rejection) return { rejection }
+    // Read at fan-out, but only here can its sender be told what it lacks.
+    routing.receipts.get(source.id)?.(fields)
+    return { key: duplicateKey(source, fields) }
   } catch (error) {
-    if (error instanceof FieldError)
-      return { rejection: { code: 422, reason: 'invalid_field', message: error.message } }
-    throw error
+    if (!(error instanceof FieldError)) throw error
+    const reason = error.reason === 'missing_field' ? error.reason : 'invalid_field'
+    return { rejection: { code: 422, reason, message: error.message } }
   }
 }
 
@@ -24,8 +54,38 @@ export function keyInBatch(key: Arrival['key'], sharedKey: Arrival['key'], index
   return { ...key, hash: hashOf([key.hash, index]) }
 }
 
-function checkRequired(source: Source, fields: Fields): Rejection | undefined {
-  for (const field of source.required) {
+function checkContract(
+  { contract }: Source,
+  { type, schemaVersion }: RoutedEvent,
+  fields: Fields,
+): Rejection | undefined {
+  if (!contract.accepts) return undefined
+  const ofType = contract.accepts.filter((entry) => entry.type === undefined || entry.type === type)
+  if (ofType.length === 0) return notAccepted('type', contract.type, type, contract.accepts)
+  const fitting = ofType.filter(({ version }) => version === undefined || version === schemaVersion)
+  if (fitting.length === 0) return notAccepted('version', contract.version, schemaVersion, ofType)
+  const rejection = checkRequired(
+    fitting.flatMap(({ required }) => required),
+    fields,
+  )
+  return rejection && schemaVersion
+    ? { ...rejection, message: `in schema version ${schemaVersion}, ${rejection.message}` }
+    : rejection
+}
+
+function notAccepted(
+  what: 'type' | 'version',
+  field: Field,
+  actual: string | null | undefined,
+  entries: { type?: string; version?: string }[],
+): Rejection {
+  const found = actual ? `the ${what} ${showValue(actual)} is not accepted` : `the event has no ${what} (${field.text})`
+  const accepted = [...new Set(entries.map((entry) => entry[what]))].join(', ')
+  return { code: 422, reason: `unsupported_${what}`, message: `${found}; this source takes: ${accepted}` }
+}
+
+function checkRequired(required: Field[], fields: Fields): Rejection | undefined {
+  for (const field of required) {
     const value = readField(fields, field)
     if (isMissing(value)) return { code: 422, reason: 'missing_field', message: `${field.text} is required` }
     if (isPlaceholder(value)) {
@@ -45,6 +105,6 @@ function duplicateKey({ id, dedupe }: Source, fields: Fields): Arrival['key'] {
 }
 
 /** As a JSON list, so that `a:b`, `c` and `a`, `b:c` stay apart. */
-function hashOf(parts: (string | number)[]): string {
+export function hashOf(parts: (string | number)[]): string {
   return hash('sha256', JSON.stringify(parts)).slice(0, 32)
 }

@@ -4,20 +4,32 @@ import { createTroubleLog, type Log } from '../runtime/log.ts'
 import type { Metrics } from '../runtime/metrics.ts'
 import type { LiveSettings } from '../settings/live.ts'
 import { type Acceptor, OverloadedError } from './accept.ts'
+import { type AwaitedResults, preferredWait } from './awaited-results.ts'
 import type { Received, Reception } from './reception.ts'
-import { jsonReply, rateLimitedReply, rejectedReply, takenReply, unavailableReply } from './replies.ts'
+import { awaitedReply, jsonReply, rateLimitedReply, rejectedReply, takenReply, unavailableReply } from './replies.ts'
 
 const ROUTE = '/v1/events/:platform/:brand'
 const REFUSALS = ['unauthenticated', 'rate_limited', 'crowded', 'overloaded', 'unavailable'] as const
 
+export interface IntakeParts {
+  settings: LiveSettings
+  reception: Reception
+  acceptor: Acceptor
+  awaited: AwaitedResults
+  metrics: Pick<Metrics, 'refusals'>
+  log: Log
+}
+
 /** Senders' way in. A request is read and checked, committed with its verdicts, and only then answered. */
-export function intakeRoutes(
-  settings: LiveSettings,
-  reception: Reception,
-  acceptor: Acceptor,
-  { refusals }: Pick<Metrics, 'refusals'>,
-  log: Log,
-): Hono<{ Bindings: HttpBindings }> {
+export function intakeRoutes({
+  settings,
+  reception,
+  acceptor,
+  awaited,
+  metrics,
+  log,
+}: IntakeParts): Hono<{ Bindings: HttpBindings }> {
+  const { refusals } = metrics
   const trouble = createTroubleLog(log, 'accepting events')
   const app = new Hono<{ Bindings: HttpBindings }>()
   // A series that first appears at 1 shows Prometheus no increase.
@@ -42,9 +54,12 @@ export function intakeRoutes(
       const verdicts = await acceptor.accept(arrivals)
       trouble.recovered()
       const [verdict] = verdicts
-      if (isBatch || !verdict) return jsonReply({ results: verdicts })
       const rejection = arrivals[0]?.rejection
-      return rejection ? rejectedReply(rejection, verdict.id) : takenReply(verdict, reply)
+      if (!isBatch && rejection) return rejectedReply(rejection, verdict?.id)
+
+      const seconds = preferredWait(c.env.incoming.headers.prefer)
+      if (seconds > 0) return awaitedReply(await awaited.add(verdicts, seconds), isBatch, seconds)
+      return isBatch || !verdict ? jsonReply({ results: verdicts }) : takenReply(verdict, reply)
     } catch (error) {
       trouble.failed(error)
       const reason = error instanceof OverloadedError ? 'overloaded' : 'unavailable'

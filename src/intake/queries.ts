@@ -1,13 +1,9 @@
 import { arrayOf, storableText, type Transaction } from '../stores/postgres.ts'
-import type { Arrival, DuplicateKey, Verdict } from './arrival.ts'
+import type { Arrival, Verdict } from './arrival.ts'
+import type { KeyHolder, TakenKey } from './judge.ts'
 
 /** PostgreSQL's lock table is small, and shared by every connection. */
 export const MAX_KEY_LOCKS = 256
-
-export interface KeyHolder {
-  eventId: string
-  acceptedAt: Date
-}
 
 /**
  * Locks duplicate keys until the commit, in one order everywhere, and reads who holds them.
@@ -32,7 +28,7 @@ export async function lockKeys(tx: Transaction, hashes: string[]): Promise<Map<s
   return new Map(rows.map((row) => [row.key, { eventId: row.event_id, acceptedAt: row.accepted_at }]))
 }
 
-export async function saveKeys(tx: Transaction, taken: (DuplicateKey & KeyHolder)[]): Promise<void> {
+export async function saveKeys(tx: Transaction, taken: TakenKey[]): Promise<void> {
   if (taken.length === 0) return
   await tx`
     insert into fanpost.duplicate_keys (key, event_id, accepted_at, expires_at)
@@ -63,6 +59,8 @@ export async function insertEvents(
     reason: verdict.reason,
     message: verdict.message && storableText(verdict.message),
     original_id: verdict.original,
+    type: arrival.type && storableText(arrival.type),
+    schema_version: arrival.schemaVersion && storableText(arrival.schemaVersion),
     method: arrival.method,
     query: arrival.query,
     ip: arrival.ip,
@@ -73,15 +71,16 @@ export async function insertEvents(
   }))
   await tx`
     insert into fanpost.events (
-      id, received_at, platform, brand, source, status, reason, message, original_id,
+      id, received_at, platform, brand, source, status, reason, message, original_id, type, schema_version,
       method, query, ip, headers, payload, body, settings_at, finished_at, job_id)
-    select id, received_at, platform, brand, source, status, reason, message, original_id,
+    select id, received_at, platform, brand, source, status, reason, message, original_id, type, schema_version,
            method, query, ip, headers, payload, decode(body, 'base64'), settings_at,
            case when status <> 'accepted' then now() end,
            case when status = 'accepted' then ${jobIds.fanout}::uuid else ${jobIds.archive}::uuid end
     from json_to_recordset(${JSON.stringify(rows)}::text::json) as event(
       id uuid, received_at timestamptz, platform text, brand text, source text, status text, reason text, message text,
-      original_id uuid, method text, query text, ip text, headers text, payload text, body text, settings_at timestamptz)`
+      original_id uuid, type text, schema_version text,
+      method text, query text, ip text, headers text, payload text, body text, settings_at timestamptz)`
 }
 
 /** Writes a source's row once a second at most, and never waits for it: whoever holds it is writing the same news. */

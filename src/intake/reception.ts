@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http'
-import { formatDuration } from '../runtime/duration.ts'
+import { formatDuration } from '../rules/duration.ts'
 import type { Network } from '../runtime/networks.ts'
 import type { Settings } from '../settings/compile.ts'
 import type { Source } from '../settings/source-index.ts'

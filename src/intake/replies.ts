@@ -24,6 +24,11 @@ export function takenReply(verdict: Verdict, text: string | null): Response {
   return new Response(text, { headers })
 }
 
+/** JSON even where the source has a literal `reply`: whoever waits wants the results. */
+export function awaitedReply(results: Verdict[], isBatch: boolean, seconds: number): Response {
+  return jsonReply(isBatch ? { results } : { ...results[0] }, 200, { 'preference-applied': `wait=${seconds}` })
+}
+
 /** `id` is absent when the request was only counted. */
 export function rejectedReply({ code, reason, message }: Rejection, id?: string): Response {
   const body = { status: 'rejected', id, ...(code === 401 ? UNAUTHORIZED : { reason, message }) }

@@ -1,6 +1,6 @@
 import { createHmac, timingSafeEqual } from 'node:crypto'
 import type { IncomingHttpHeaders } from 'node:http'
-import { formatDuration } from '../runtime/duration.ts'
+import { formatDuration } from '../rules/duration.ts'
 import type { Signature } from '../settings/source-schema.ts'
 import { type Refused, refuse } from './arrival.ts'
 

@@ -10,6 +10,9 @@ export interface Decision {
   message?: string
   /** The id of the postback that a matched Rule made. */
   postback?: string
+  /** Of a Rule that cancels: the postbacks that it stopped, and those for which it came too late. */
+  cancelled?: string[]
+  too_late?: string[]
   /** When the event was routed again and this decision took the place of an error. */
   rerouted_at?: string
   /** That error. */

@@ -18,7 +18,13 @@ const ids = v.array(v.pipe(v.string(), v.uuid()))
 
 // A job costs far more than a row, so each carries the ids of a whole commit.
 export const fanoutJobSchema = v.object({ v: format, events: ids })
-export const archiveJobSchema = v.object({ v: format, events: v.optional(ids), postbacks: v.optional(ids) })
+export const archiveJobSchema = v.object({
+  v: format,
+  events: v.optional(ids),
+  postbacks: v.optional(ids),
+  receipts: v.optional(ids),
+})
+export const receiptJobSchema = v.object({ v: format, receipts: ids })
 export const deliveryJobSchema = v.object({
   v: format,
   sends: v.array(v.object({ watcher: v.string(), postbacks: ids })),
@@ -31,6 +37,7 @@ export const scheduledJobSchema = v.object({ v: format })
 export type JobData =
   | v.InferOutput<typeof fanoutJobSchema>
   | v.InferOutput<typeof archiveJobSchema>
+  | v.InferOutput<typeof receiptJobSchema>
   | v.InferOutput<typeof deliveryJobSchema>
   | v.InferOutput<typeof operationJobSchema>
   | v.InferOutput<typeof scheduledJobSchema>
@@ -41,8 +48,8 @@ export interface NewJob {
   delayMs?: number
 }
 
-/** The two tables that the archive copies, under their names in job data. */
-export const ARCHIVED_TABLES = ['events', 'postbacks'] as const
+/** The tables that the archive copies, under their names in job data. */
+export const ARCHIVED_TABLES = ['events', 'postbacks', 'receipts'] as const
 export type ArchivedTable = (typeof ARCHIVED_TABLES)[number]
 
 export function archiveJob(id: string, table: ArchivedTable, rowIds: string[], delayMs?: number): NewJob {

@@ -17,6 +17,8 @@ export interface AttemptResult {
   error?: string
   message?: string
   duration_ms?: number
+  /** What the reply called the message. Receipts name it by this. */
+  provider_id?: string
 }
 
 export function isReplayable(status: string): boolean {

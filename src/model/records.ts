@@ -1,5 +1,6 @@
 import type { EventStatus } from './event.ts'
 import type { PostbackStatus } from './postback.ts'
+import type { RECEIPT_RESULTS, Receipt } from './receipt.ts'
 
 /** A row of the view `event_records` and of ClickHouse's `fanpost_events`. Times are RFC 3339, JSON is text. */
 export interface EventRecord {
@@ -13,6 +14,8 @@ export interface EventRecord {
   reason: string | null
   message: string | null
   original_id: string | null
+  type: string | null
+  schema_version: string | null
   method: string
   query: string
   ip: string
@@ -34,6 +37,8 @@ export interface PostbackRecord {
   watcher: string
   rule: string
   request: string
+  terms: string | null
+  provider_id: string | null
   /** The postback that this one replays. */
   replay_of: string | null
   status: PostbackStatus
@@ -44,4 +49,20 @@ export interface PostbackRecord {
   finished_at: string | null
 }
 
-export const RECORD_VIEWS = { events: 'fanpost.event_records', postbacks: 'fanpost.postback_records' } as const
+/** A row of the view `receipt_records` and of ClickHouse's `fanpost_receipts`. Its id is that of the event that carried it. */
+export interface ReceiptRecord extends Receipt {
+  id: string
+  version: number
+  reported_at: string
+  /** Null while its postback is looked for. */
+  result: (typeof RECEIPT_RESULTS)[number] | null
+  postback_id: string | null
+  /** The postback's. */
+  event_id: string | null
+}
+
+export const RECORD_VIEWS = {
+  events: 'fanpost.event_records',
+  postbacks: 'fanpost.postback_records',
+  receipts: 'fanpost.receipt_records',
+} as const

@@ -1,11 +1,20 @@
-/** The request built at fan-out. It holds references to secrets, never their values. */
+export type ChannelName = 'http' | 'email' | 'amqp'
+
+/**
+ * The request built at fan-out. It holds references to secrets, never their values. Every channel has this one shape:
+ * an email is `MAIL mailto:ADDRESS`, and a broker's message `PUBLISH amqp:EXCHANGE/ROUTING_KEY`.
+ */
 export interface PreparedRequest {
   v: typeof REQUEST_FORMAT
+  /** Absent for HTTP. */
+  channel?: Exclude<ChannelName, 'http'>
   method: string
   url: SecretText
   /** Names are lower case. */
   headers: Record<string, SecretText>
   body?: SecretText
+  /** An email's HTML, beside or in place of its text in `body`. */
+  html?: SecretText
   /** In place of `body`, for bytes that are forwarded as received. */
   body_base64?: string
   /** On a replay as stored: the key that its original was sent with. Otherwise the key is the postback's id. */
@@ -26,9 +35,9 @@ export interface SecretReference {
 }
 
 /** Roughly the characters that it takes to store. */
-export function requestLength({ url, headers, body = '', body_base64 = '' }: PreparedRequest): number {
+export function requestLength({ url, headers, body = '', html = '', body_base64 = '' }: PreparedRequest): number {
   let length = 0
-  for (const text of [url, body, body_base64, ...Object.values(headers)]) {
+  for (const text of [url, body, html, body_base64, ...Object.values(headers)]) {
     length += typeof text === 'string' ? text.length : JSON.stringify(text).length
   }
   return length

@@ -1,6 +1,6 @@
 import type { LookupAddress } from 'node:dns'
 import { lookup } from 'node:dns/promises'
-import type { LookupFunction } from 'node:net'
+import { isIP, type LookupFunction } from 'node:net'
 import ipaddr from 'ipaddr.js'
 import type { Network } from '../runtime/networks.ts'
 
@@ -32,6 +32,12 @@ export class AddressGuard {
     const address = ipaddr.process(text)
     const isPublic = address.range() === 'unicast' && (address.kind() === 'ipv4' || address.match(GLOBAL_IPV6))
     return isPublic || this.#allowed.some((network) => network[0].kind() === address.kind() && address.match(network))
+  }
+
+  /** For `net.connect` and `tls.connect`. Throws for a forbidden literal address, which they would never look up. */
+  connectOptions(host: string): { lookup: LookupFunction } {
+    if (isIP(host) && !this.allows(host)) throw new BlockedAddressError(host)
+    return { lookup: this.lookup }
   }
 
   /** For `net.connect`, which then uses exactly these addresses: a name cannot answer differently after the check. */

@@ -17,8 +17,9 @@ export class Backlogs {
     this.#lanes = new Lanes(queue.boss)
   }
 
-  /** Their lanes are open. Call it before the transaction. */
-  async current(): Promise<ReadonlySet<string>> {
+  /** Their lanes are open, and so are those of `others`. Call it before the transaction. */
+  async current(others: string[]): Promise<ReadonlySet<string>> {
+    await this.#lanes.open(others)
     if (performance.now() - this.#surveyedAt < SURVEY_EVERY_MS) return this.#watchers
     const dueIn = await findWaitingLanes(this.#queue.database)
     const overdue = [...dueIn].filter(([, ms]) => ms < -OVERDUE_MS).map(([watcher]) => watcher)

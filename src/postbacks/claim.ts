@@ -1,5 +1,6 @@
 import type postgres from 'postgres'
 import { arrayOf, type Queryable, type Transaction } from '../stores/postgres.ts'
+import type { KeyedPostback } from './key-state.ts'
 
 export interface ClaimRequest {
   id: string
@@ -15,13 +16,16 @@ export interface ClaimedPostback {
   request: string
   attempt: number
   received_at: Date
+  expires_at: Date | null
+  has_key: boolean
   /** Milliseconds on the database's clock. */
   claimed_at: number
 }
 
 /**
  * Writes the lease and the attempt. The attempt's outcome is `unknown` until its result is recorded.
- * Nothing is claimed if any of `untroubledWatchers` turns out to be paused, held or failing.
+ * A caller that has checked nothing names its `untroubledWatchers`: it then gets no postback that has terms, and none
+ * at all if one of those Watchers turns out to be paused, held or failing.
  */
 export function claimPostbacks(
   sql: Queryable,
@@ -48,11 +52,13 @@ export function claimPostbacks(
       and postbacks.job_id = wanted.job_id
       and (status = 'pending'
            or status = 'sending' and lease_until <= now() and jsonb_array_length(attempts) < wanted.repeat_below)
+      and (terms is null or ${untroubledWatchers.length === 0}::boolean)
       and not exists (
         select from fanpost.watcher_states
         where watcher = any(${arrayOf(untroubledWatchers)}::text[])
           and (pause_cause is not null or held_until > now() or failures > 0))
-    returning postbacks.id, request, received_at, jsonb_array_length(attempts) as attempt,
+    returning postbacks.id, request, received_at, expires_at, key is not null as has_key,
+              jsonb_array_length(attempts) as attempt,
               (select date_part('epoch', statement_timestamp()) * 1000) as claimed_at`
 }
 
@@ -63,4 +69,21 @@ export async function findLeases(tx: Transaction, ids: string[]): Promise<Map<st
     from fanpost.postbacks
     where id = any(${arrayOf(ids)}::uuid[]) and status = 'sending'`
   return new Map(rows.map((row) => [row.id, row.left_ms]))
+}
+
+export interface Claimable extends KeyedPostback {
+  job_id: string
+  key: string | null
+  /** Why it was last made to wait. */
+  reason: string | null
+}
+
+/** Of these postbacks, those that have terms and are under no live lease, oldest first. */
+export function readClaimableWithTerms(tx: Transaction, ids: string[]): Promise<Claimable[]> {
+  return tx<Claimable[]>`
+    select id, event_id, rule, terms::json, job_id, key, reason
+    from fanpost.postbacks
+    where id = any(${arrayOf(ids)}::uuid[]) and terms is not null
+      and (status = 'pending' or status = 'sending' and lease_until <= now())
+    order by id`
 }

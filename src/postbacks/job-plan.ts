@@ -11,9 +11,10 @@ export const POSTBACKS_PER_LANE_JOB = 64
 const POSTBACKS_PER_SHARED_JOB = 192
 const POSTBACKS_PER_ARCHIVE_JOB = 1000
 
-export type NextStep = { kind: 'wait'; afterMs: number } | { kind: 'final'; status: FinalStatus; reason?: string }
+export type Ending = { kind: 'final'; status: FinalStatus; reason?: string }
+export type NextStep = { kind: 'wait'; afterMs: number; reason?: 'delay' | 'rate' | 'key_busy' } | Ending
 
-type Destination = NextStep | { kind: 'first_attempt' }
+export type Destination = NextStep | { kind: 'first_attempt'; reason?: undefined }
 
 interface Addressed {
   id: string

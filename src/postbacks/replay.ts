@@ -1,12 +1,19 @@
 import type { PgBoss } from 'pg-boss'
 import type { PreparedRequest } from '../model/request.ts'
+import type { Terms } from '../model/terms.ts'
 import { arrayOf, type Queryable, type Transaction } from '../stores/postgres.ts'
 import { createPostbacks, type NewPostback } from './create.ts'
+import { applyKeys } from './keys.ts'
 
 export interface NewReplay {
   id: string
   request: PreparedRequest
-  original: Omit<NewPostback, 'request' | 'replay_of'> & { status: string; cause: string | null; created_at: string }
+  terms?: Terms
+  original: Omit<NewPostback, 'request' | 'terms' | 'replay_of'> & {
+    status: string
+    cause: string | null
+    created_at: string
+  }
 }
 
 /** Makes a replay of each original that has none yet, and says how many it made. Their lanes must be open. */
@@ -14,7 +21,7 @@ export async function createReplays(
   boss: PgBoss,
   tx: Transaction,
   replays: NewReplay[],
-  { operationId, settingsAt }: { operationId: string; settingsAt: Date },
+  { operationId, settingsAt, now }: { operationId: string; settingsAt: Date; now: number },
 ): Promise<number> {
   const marks = replays.map(({ id, original }) => ({ ...original, replay_id: id }))
   // Of two at once, the second waits here for the first's commit and then gets nothing.
@@ -29,12 +36,23 @@ export async function createReplays(
   const own = new Set(marked.map((mark) => mark.replay_id))
   const postbacks = replays
     .filter(({ id }) => own.has(id))
-    .map(({ id, request, original }) => ({ ...original, id, request, replay_of: original.id }))
-  await createPostbacks(boss, tx, postbacks, {
-    settingsAt,
-    backlogged: new Set(postbacks.map(({ watcher }) => watcher)),
-  })
+    .map((replay) => ({
+      ...replay.original,
+      id: replay.id,
+      request: replay.request,
+      terms: termsOf(replay),
+      replay_of: replay.original.id,
+    }))
+  const backlogged = new Set(postbacks.map(({ watcher }) => watcher))
+  const { ended } = await applyKeys(boss, tx, postbacks, [])
+  await createPostbacks(boss, tx, postbacks, { settingsAt, backlogged, now }, ended)
   return postbacks.length
+}
+
+/** Whoever replays an expired or cancelled postback overrules just that. Every other term still holds. */
+function termsOf({ terms, original }: NewReplay): Terms | undefined {
+  if (terms && original.status === 'expired') return { ...terms, expires_at: undefined }
+  return terms && original.status === 'cancelled' ? { ...terms, revived: true } : terms
 }
 
 /** The replay of each of these postbacks that has one. */

@@ -59,6 +59,7 @@ async function recordAttempts(tx: Transaction, planned: Planned<Settlement>[]): 
     set status = coalesce(change.final_status, 'pending'),
         reason = change.reason,
         attempts = jsonb_set(attempts, '{-1}', attempts -> -1 || change.result::jsonb),
+        provider_id = change.provider_id,
         due_at = now() + change.after_ms * interval '1 millisecond',
         finished_at = case when change.final_status is not null then now() end,
         lease_token = null,
@@ -68,8 +69,9 @@ async function recordAttempts(tx: Transaction, planned: Planned<Settlement>[]): 
     from unnest(
       ${nextSteps(tx, planned)},
       ${arrayOf(planned.map(({ postback }) => postback.attempt?.leaseToken ?? null))}::uuid[],
-      ${arrayOf(planned.map(({ postback }) => JSON.stringify(postback.attempt?.result)))}::text[]
-    ) as change(id, job_id, final_status, reason, after_ms, lease_token, result)
+      ${arrayOf(planned.map(({ postback }) => JSON.stringify(postback.attempt?.result)))}::text[],
+      ${arrayOf(planned.map(({ postback }) => postback.attempt?.result.provider_id ?? null))}::text[]
+    ) as change(id, job_id, final_status, reason, after_ms, lease_token, result, provider_id)
     where postbacks.id = any(${idsOf(planned)}::uuid[]) and postbacks.id = change.id
       and postbacks.lease_token = change.lease_token and lease_until > now()
     returning postbacks.id, postbacks.job_id`
@@ -112,7 +114,7 @@ function nextSteps(tx: Transaction, planned: Planned<Settlement>[]): postgres.Pe
     ${idsOf(planned)}::uuid[],
     ${arrayOf(planned.map(({ jobId }) => jobId))}::uuid[],
     ${arrayOf(steps.map((next) => (next.kind === 'final' ? next.status : null)))}::text[],
-    ${arrayOf(steps.map((next) => (next.kind === 'final' ? (next.reason ?? null) : null)))}::text[],
+    ${arrayOf(steps.map((next) => next.reason ?? null))}::text[],
     ${arrayOf(steps.map((next) => (next.kind === 'wait' ? next.afterMs : null)))}::float8[]`
 }
 

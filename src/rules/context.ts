@@ -17,7 +17,7 @@ export interface Context {
 
 export const EVENT_ROOTS = ['payload', 'headers', 'event', 'macros']
 
-export const EVENT_NAMES = ['id', 'received_at', 'platform', 'brand', 'source', 'ip']
+export const EVENT_NAMES = ['id', 'received_at', 'platform', 'brand', 'source', 'ip', 'type', 'schema_version']
 
 const FIXED_NAMES = new Map([
   ['event', EVENT_NAMES],

@@ -62,7 +62,7 @@ function amountToCharge(fields: Fields, sum: Field): Big {
   throw new FieldError('invalid_value', message)
 }
 
-function digest(names: string, by: Field[], fields: Fields, neededBy: string): string {
+export function digest(names: string, by: Field[], fields: Fields, neededBy: string): string {
   const values = by.map((field) => textOf(requireField(fields, field, neededBy)))
   return hash('sha256', names + JSON.stringify(values), 'base64url')
 }

@@ -1,5 +1,6 @@
 import type { Decision } from '../model/decision.ts'
 import { type PreparedRequest, requestLength } from '../model/request.ts'
+import type { Cancellation, Terms } from '../model/terms.ts'
 import { testCondition, testValue } from './conditions.ts'
 import { FieldError, type Fields, memberOf, readField } from './fields.ts'
 import type { Value, ValueObject } from './json.ts'
@@ -11,7 +12,8 @@ import type { CompiledRule, CompiledWatcher } from './watcher.ts'
 /** A decision before `once` and limits, which need the database, have had their say. */
 export interface Proposal {
   decision: Decision
-  postback?: { id: string; request: PreparedRequest }
+  postback?: { id: string; request: PreparedRequest; terms?: Terms }
+  cancellation?: Cancellation
   once?: Counter
   charges?: Charge[]
 }
@@ -79,13 +81,14 @@ function considerRule(
 
     const id = newId()
     fields.postbackId = id
-    return {
-      decision: { watcher, rule: rule.id, outcome: 'matched', reason: 'matched', postback: id },
-      postback: { id, request: rule.buildRequest(fields, event) },
-      once: rule.findOnce?.(fields),
-      charges:
-        rule.limits.length > 0 ? rule.limits.map((findCharge) => findCharge(fields, event.receivedAt)) : undefined,
-    }
+    const action = rule.act(fields, event)
+    const once = rule.findOnce?.(fields)
+    const charges =
+      rule.limits.length > 0 ? rule.limits.map((findCharge) => findCharge(fields, event.receivedAt)) : undefined
+    const decision: Decision = { watcher, rule: rule.id, outcome: 'matched', reason: 'matched' }
+    if ('cancellation' in action) return { decision, cancellation: action.cancellation, once, charges }
+    decision.postback = id
+    return { decision, postback: { id, request: action.request, terms: action.terms }, once, charges }
   } catch (error) {
     return { decision: failed(watcher, rule.id, error) }
   }

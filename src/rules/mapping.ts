@@ -1,9 +1,9 @@
+import type { Act } from './action.ts'
 import { type Condition, compileCondition } from './conditions.ts'
 import { at, type Context, report, withRoots } from './context.ts'
 import { FieldError, type Fields, isMissing, isUnfilled, textOf } from './fields.ts'
 import { isValueObject, parseJson, type Value, type ValueObject } from './json.ts'
 import { compileJsonBody } from './requests/json-body.ts'
-import { type BuildRequest, compileRequest } from './requests/request.ts'
 import { resolveText } from './secrets.ts'
 import type { RuleOutput } from './watcher-schema.ts'
 
@@ -15,8 +15,12 @@ interface Check {
 /** The name for a message, in which [ALERT] is a word and not a placeholder. */
 const FREE_TEXT = 'text'
 
-/** A Rule's request behind its `mapping` and `checks`, which let one request serve payloads of any shape. */
-export function compileMappedRequest(rule: RuleOutput, outer: Context): BuildRequest {
+/** A Rule's action behind its `mapping` and `checks`, which let one request serve payloads of any shape. */
+export function compileMapped(
+  rule: RuleOutput,
+  outer: Context,
+  compile: (rule: RuleOutput, context: Context) => Act,
+): Act {
   const namesRead = new Set<string>()
   const context: Context = {
     ...withRoots(outer, 'mapping'),
@@ -25,25 +29,28 @@ export function compileMappedRequest(rule: RuleOutput, outer: Context): BuildReq
     },
   }
   // The mapping itself checks that required free text is there.
-  const requiredFields = rule.request.required?.filter(({ text }) => text !== `mapping.${FREE_TEXT}`)
-  const buildRequest = compileRequest({ ...rule.request, required: requiredFields }, at(context, 'request'))
+  const request = rule.request && {
+    ...rule.request,
+    required: rule.request.required?.filter(({ text }) => text !== `mapping.${FREE_TEXT}`),
+  }
+  const act = compile({ ...rule, request }, context)
   const checks = rule.checks.map(({ that, message }, index) => ({
     condition: compileCondition(that, at(context, 'checks', index, 'that')),
     message,
   }))
-  const required = (rule.request.required ?? []).flatMap(({ root, path }) =>
+  const required = ((rule.request ?? rule.publish)?.required ?? []).flatMap(({ root, path }) =>
     root === 'mapping' ? String(path[0]) : [],
   )
   for (const name of required) namesRead.add(name)
   checkNames(rule.mapping, namesRead, required, at(outer, 'mapping'))
-  if (namesRead.size + checks.length === 0) return buildRequest
+  if (namesRead.size + checks.length === 0) return act
 
   const readMapping = compileMapping(rule.mapping, required, at(withRoots(outer, 'postback'), 'mapping'))
   return (fields, event) => {
     const values = readMapping(fields)
     const mapped: Fields = { lookUp: (root, name) => (root === 'mapping' ? values : fields.lookUp(root, name)) }
     runChecks(checks, mapped)
-    return buildRequest(mapped, event)
+    return act(mapped, event)
   }
 }
 

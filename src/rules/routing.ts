@@ -1,10 +1,11 @@
-import { at, type Context, EVENT_ROOTS, fieldProblem } from './context.ts'
-import type { SharedLimits } from './counters.ts'
-import { type Field, type Fields, memberOf } from './fields.ts'
+import { at, type Context, EVENT_ROOTS } from './context.ts'
+import { type Fields, memberOf } from './fields.ts'
 import type { Value, ValueObject } from './json.ts'
 import { compileMacros, type Macro, recipeFor } from './macros.ts'
 import type { Problem } from './problem.ts'
-import { type CompiledWatcher, compileWatcher, type WatcherInput } from './watcher.ts'
+import type { ReadReceipt } from './receipts.ts'
+import type { Rates } from './terms/rates.ts'
+import { type CompiledWatcher, compileWatcher, type Shared, type WatcherInput } from './watcher.ts'
 import { WatcherIndex } from './watcher-index.ts'
 import type { MacroOutput } from './watcher-schema.ts'
 
@@ -15,6 +16,8 @@ export interface RoutedEvent {
   brand: string
   source: string
   ip: string
+  type?: string | null
+  schemaVersion?: string | null
   headers: Record<string, string>
   payload: ValueObject
   /** Read only for `body: original`, so it may be a getter. */
@@ -26,6 +29,9 @@ export interface Routing {
   macros: ReadonlyMap<string, Macro>
   byBrand: ReadonlyMap<string, WatcherIndex>
   everyBrand: WatcherIndex
+  rates: Rates
+  /** By the id of each source that carries receipts. */
+  receipts: ReadonlyMap<string, ReadReceipt>
 }
 
 export function compileRouting(
@@ -36,10 +42,10 @@ export function compileRouting(
   const macros = compileMacros(input.macros, at(context, 'macros'))
   const byBrand = new Map<string, WatcherIndex>()
   const everyBrand = new WatcherIndex()
-  const sharedLimits: SharedLimits = new Map()
+  const shared: Shared = { limits: new Map(), rates: new Map() }
 
   for (const [position, settings] of input.watchers.entries()) {
-    const watcher = compileWatcher(settings, position, sharedLimits, at(context, 'watchers', position))
+    const watcher = compileWatcher(settings, position, shared, at(context, 'watchers', position))
     if (!settings.enabled) continue
     if (settings.brands === 'all') {
       everyBrand.add(watcher)
@@ -51,7 +57,7 @@ export function compileRouting(
       index.add(watcher)
     }
   }
-  return { macros, byBrand, everyBrand }
+  return { macros, byBrand, everyBrand, rates: shared.rates, receipts: new Map() }
 }
 
 /** The Watchers of the event's brand and platform that its values may select, in the order of the settings. */
@@ -59,8 +65,10 @@ export function candidateWatchers(routing: Routing, event: RoutedEvent, fields: 
   const found = new Set<CompiledWatcher>()
   routing.byBrand.get(event.brand)?.collect(fields, found)
   routing.everyBrand.collect(fields, found)
+  // Or a Watcher of all events would answer each receipt with a message, which gets a receipt.
+  const mustBeNamed = routing.receipts.has(event.source)
   return [...found]
-    .filter(({ platforms }) => platforms === undefined || platforms.includes(event.platform))
+    .filter(({ platforms }) => (platforms ? platforms.includes(event.platform) : !mustBeNamed))
     .sort((left, right) => left.position - right.position)
 }
 
@@ -68,9 +76,9 @@ export function eventFields(routing: Routing, event: RoutedEvent): Fields {
   return new EventFields(routing, event)
 }
 
-/** Why a source's `required` or duplicate key may not use this field, if it may not. */
-export function checkSourceField(routing: Routing, field: Field): string | undefined {
-  return fieldProblem(field, { roots: EVENT_ROOTS, macros: new Set(routing.macros.keys()) })
+/** For the fields and conditions of a source or a platform. */
+export function sourceContext(routing: Routing, path: Context['path'], problems: Problem[]): Context {
+  return { path, problems, roots: EVENT_ROOTS, macros: new Set(routing.macros.keys()) }
 }
 
 class EventFields implements Fields {
@@ -89,6 +97,8 @@ class EventFields implements Fields {
     if (root === 'macros') return this.readMacro(name)
     if (root === 'headers') return memberOf(event.headers, name)
     if (name === 'received_at') return event.receivedAt.toISOString()
+    if (name === 'type') return event.type
+    if (name === 'schema_version') return event.schemaVersion
     if (name === 'id' || name === 'platform' || name === 'brand' || name === 'source' || name === 'ip')
       return event[name]
     return undefined

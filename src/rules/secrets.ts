@@ -9,9 +9,10 @@ interface Head {
   headers: Record<string, string>
 }
 
-type Filled = (Head & { kind: 'ready'; body?: string | Buffer }) | { kind: 'missing_secret'; name: string }
+type Filled =
+  (Head & { kind: 'ready'; body?: string | Buffer; html?: string }) | { kind: 'missing_secret'; name: string }
 
-/** The request as it is sent. Header values are UTF-8 bytes, one per character, which is how undici takes them. */
+/** The request as it is sent. HTTP's header values are UTF-8 bytes, one per character, which is how undici takes them. */
 export function fillSecrets(request: PreparedRequest, secrets: ReadonlyMap<string, string>): Filled {
   let missing: string | undefined
   const fill = (reference: SecretReference): string => {
@@ -26,19 +27,22 @@ export function fillSecrets(request: PreparedRequest, secrets: ReadonlyMap<strin
   }
 
   const url = fillUrl(request.url, fill)
-  const headers = mapHeaders(request, (value) => asBytes(trimBlanks(resolveText(value, fill))))
+  const encode = request.channel ? String : asBytes
+  const headers = mapHeaders(request, (value) => encode(trimBlanks(resolveText(value, fill))))
+  const html = request.html && resolveText(request.html, fill)
   const text = request.body === undefined ? undefined : resolveText(request.body, fill)
   const body = request.body_base64 === undefined ? text : Buffer.from(request.body_base64, 'base64')
   if (missing !== undefined) return { kind: 'missing_secret', name: missing }
-  return { kind: 'ready', method: request.method, url, headers, body }
+  return { kind: 'ready', method: request.method, url, headers, body, html }
 }
 
 /** The request for people to read. Forwarded bytes are shown as text when they are UTF-8. */
-export function showRequest(request: PreparedRequest): Head & { body?: string; body_base64?: string } {
+export function showRequest(request: PreparedRequest): Head & { body?: string; html?: string; body_base64?: string } {
   const head = {
     method: request.method,
     url: resolveText(request.url, showReference),
     headers: mapHeaders(request, (value) => resolveText(value, showReference)),
+    ...(request.html !== undefined && { html: resolveText(request.html, showReference) }),
   }
   if (request.body !== undefined) return { ...head, body: resolveText(request.body, showReference) }
   if (request.body_base64 === undefined) return head

@@ -2,6 +2,7 @@ import Big from 'big.js'
 import * as v from 'valibot'
 import { conditionSchema } from './conditions.ts'
 import { fieldSchema } from './fields.ts'
+import { amqpSchema, emailSchema, publishSchema, requestSchema, smtpSchema } from './requests/schemas.ts'
 import {
   anyValue,
   decimal,
@@ -13,11 +14,11 @@ import {
   section,
   slug,
   text,
-  textLike,
   timezone,
   wholeNumber,
 } from './schemas.ts'
 import { byShape } from './shapes.ts'
+import { cancelSchema, termsEntries } from './terms/schemas.ts'
 
 const stepSchema = section(
   {
@@ -81,35 +82,6 @@ const percent = v.pipe(
 
 const sampleSchema = section({ percent, by: v.optional(fieldList) }, '{ percent: 10, by: [payload.user_id] }')
 
-const template = v.pipe(
-  v.custom<unknown>(
-    (input) => v.is(scalar, input),
-    'must be text; put a template in quotes, as in "{{ payload.click_id }}"',
-  ),
-  v.metadata({ type: ['string', 'number', 'boolean'] }),
-  v.transform((input) => String(input)),
-)
-
-const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'] as const
-const methodText = textLike({ enum: [...METHODS, ...METHODS.map((name) => name.toLowerCase())] })
-const method = v.pipe(methodText, v.toUpperCase(), oneOf(METHODS))
-
-const requestSchema = section(
-  {
-    method: v.optional(method),
-    url: template,
-    headers: v.optional(mapOf(template, '{ authorization: "Bearer {{ secrets.token }}" }')),
-    json: v.optional(anyValue),
-    form: v.optional(mapOf(template, '{ cid: "{{ payload.click_id }}" }')),
-    text: v.optional(template),
-    body: v.optional(
-      v.literal('original', 'can only be `original`; write a body of your own under json, form or text'),
-    ),
-    required: v.optional(v.array(fieldSchema, 'must be a list, such as [payload.user_id]')),
-  },
-  '{ url: "https://tracker.example/postback?cid={{ payload.click_id }}" }',
-)
-
 const checkSchema = section({ that: conditionSchema, message: text }, '{ that: CONDITION, message: TEXT }')
 
 const ruleSchema = section(
@@ -121,7 +93,11 @@ const ruleSchema = section(
     limits: v.optional(v.array(limitSchema, 'must be a list, such as [{ count: 1000, period: day }]'), []),
     mapping: v.optional(mapOf(anyValue, '{ click_id: "{{ payload.sub1 }}" }'), {}),
     checks: v.optional(v.array(checkSchema, 'must be a list, such as [{ that: CONDITION, message: TEXT }]'), []),
-    request: requestSchema,
+    ...termsEntries,
+    request: v.optional(requestSchema),
+    email: v.optional(emailSchema),
+    publish: v.optional(publishSchema),
+    cancel: v.optional(cancelSchema),
   },
   '{ id: sale, request: { url: "https://tracker.example/postback" } }',
 )
@@ -145,6 +121,8 @@ export const watcherEntries = {
   when: v.optional(conditionSchema),
   match: v.optional(oneOf(['all', 'first']), 'all'),
   vars: v.optional(mapOf(anyValue, '{ offer: "12" }'), {}),
+  smtp: v.optional(smtpSchema),
+  amqp: v.optional(amqpSchema),
   rules: v.array(ruleSchema, 'must be a list of Rules, each with an id and a request'),
 }
 
@@ -154,4 +132,3 @@ export type WatcherOutput = v.InferOutput<v.StrictObjectSchema<typeof watcherEnt
 export type RuleOutput = v.InferOutput<typeof ruleSchema>
 export type LimitOutput = v.InferOutput<typeof limitSchema>
 export type SampleOutput = v.InferOutput<typeof sampleSchema>
-export type RequestOutput = v.InferOutput<typeof requestSchema>

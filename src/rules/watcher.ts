@@ -1,13 +1,14 @@
+import { type Act, compileAction, type Surroundings } from './action.ts'
 import { type Condition, compileCondition } from './conditions.ts'
 import { at, type Context, checkField, report, withRoots } from './context.ts'
 import { compileLimit, compileOnce, type FindCharge, type FindOnce, type SharedLimits } from './counters.ts'
 import { type Field, isUnfilled, malformedField, parseField } from './fields.ts'
 import type { ValueObject } from './json.ts'
-import { compileMappedRequest } from './mapping.ts'
 import { compileOperator, type ValueTest } from './operators.ts'
-import type { BuildRequest } from './requests/request.ts'
+import { compileMailbox } from './requests/email.ts'
 import { compileSample, type Sample } from './sampling.ts'
 import type { Scalar } from './schemas.ts'
+import type { Rates } from './terms/rates.ts'
 import type { RuleOutput, WatcherOutput } from './watcher-schema.ts'
 
 export interface CompiledWatcher {
@@ -35,17 +36,18 @@ export interface CompiledRule {
   sample: Sample | undefined
   findOnce: FindOnce | undefined
   limits: FindCharge[]
-  buildRequest: BuildRequest
+  act: Act
+}
+
+/** What Rules share by id, across Watchers. */
+export interface Shared {
+  limits: SharedLimits
+  rates: Rates
 }
 
 export type WatcherInput = WatcherOutput & { secretNames: string[] }
 
-export function compileWatcher(
-  input: WatcherInput,
-  position: number,
-  shared: SharedLimits,
-  outer: Context,
-): CompiledWatcher {
+export function compileWatcher(input: WatcherInput, position: number, shared: Shared, outer: Context): CompiledWatcher {
   const context = { ...withRoots(outer, 'vars'), vars: input.vars, secrets: input.secretNames }
   return {
     id: input.id,
@@ -55,7 +57,7 @@ export function compileWatcher(
     when: input.when && compileCondition(input.when, at(context, 'when')),
     stopsAtFirst: input.match === 'first',
     vars: input.vars,
-    rules: compileRules(input, shared, at(context, 'rules')),
+    rules: compileRules(input, shared, context),
   }
 }
 
@@ -76,23 +78,32 @@ function compileSelect(select: Record<string, Scalar | Scalar[]>, outer: Context
 }
 
 /** Disabled Rules are compiled too, so that their mistakes show before someone switches them on. */
-function compileRules({ id, rules }: WatcherInput, shared: SharedLimits, context: Context): CompiledRule[] {
+function compileRules(watcher: WatcherInput, { limits, rates }: Shared, context: Context): CompiledRule[] {
+  const { rules, smtp } = watcher
+  const renderFrom = smtp && compileMailbox(smtp.from, 'smtp.from', at(context, 'smtp', 'from'))
   return rules.flatMap((rule, index) => {
+    const here = at(context, 'rules', index)
     if (rules.findIndex((other) => other.id === rule.id) < index) {
-      report(at(context, index, 'id'), `another Rule of this Watcher has the id ${rule.id}; give each its own`)
+      report(at(here, 'id'), `another Rule of this Watcher has the id ${rule.id}; give each its own`)
     }
-    const compiled = compileRule(rule, `${id}/${rule.id}`, shared, at(context, index))
+    const compiled = compileRule(rule, { watcher, renderFrom, rates }, limits, here)
     return rule.enabled ? compiled : []
   })
 }
 
-function compileRule(rule: RuleOutput, owner: string, shared: SharedLimits, context: Context): CompiledRule {
-  return {
-    id: rule.id,
+function compileRule(
+  rule: RuleOutput,
+  around: Surroundings,
+  shared: SharedLimits,
+  context: Context,
+): CompiledRule | [] {
+  const owner = `${around.watcher.id}/${rule.id}`
+  const guards = {
     when: rule.when && compileCondition(rule.when, at(context, 'when')),
     sample: rule.sample && compileSample(rule.sample, at(context, 'sample')),
     findOnce: rule.once && compileOnce(rule.once, owner, at(context, 'once')),
     limits: rule.limits.map((limit, index) => compileLimit(limit, owner, shared, at(context, 'limits', index))),
-    buildRequest: compileMappedRequest(rule, context),
   }
+  const act = compileAction(rule, around, context)
+  return act ? { id: rule.id, ...guards, act } : []
 }

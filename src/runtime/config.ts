@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import { PgBoss } from 'pg-boss'
 import * as v from 'valibot'
-import { parseDuration } from './duration.ts'
+import { parseDuration } from '../rules/duration.ts'
 import { type Network, networkSchema } from './networks.ts'
 import { UsageError } from './usage-error.ts'
 

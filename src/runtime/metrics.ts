@@ -11,6 +11,8 @@ export interface Metrics {
   attempts: Counter<'watcher' | 'result'>
   finished: Counter<'watcher' | 'status'>
   throttles: Counter<'watcher' | 'cause'>
+  rateTurns: Counter<'rate' | 'result'>
+  receipts: Counter<'status' | 'result'>
   deliveryTime: Histogram
   archived: Counter<'table'>
 }
@@ -27,6 +29,12 @@ export function createMetrics(): Metrics {
     attempts: counter('fanpost_attempts_total', ['watcher', 'result'], 'Attempts whose result was recorded.'),
     finished: counter('fanpost_postbacks_finished_total', ['watcher', 'status'], 'Postbacks that became final.'),
     throttles: counter('fanpost_throttles_total', ['watcher', 'cause'], 'Times a Watcher was made to slow down.'),
+    rateTurns: counter(
+      'fanpost_rate_turns_total',
+      ['rate', 'result'],
+      "Attempts that a Rule's rate let pass or made wait.",
+    ),
+    receipts: counter('fanpost_receipts_total', ['status', 'result'], 'Receipts whose matching has ended.'),
     deliveryTime: new Histogram({
       name: 'fanpost_delivery_seconds',
       help: "Time from an event's arrival to a recipient's acceptance, retries included.",

@@ -1,10 +1,10 @@
 import type { Problem } from '../rules/problem.ts'
 import type { Routing } from '../rules/routing.ts'
 import { type CredentialsByOwner, credentialsOf } from './credentials.ts'
-import { resolveAuth } from './delivery-auth.ts'
+import { resolveAuth, resolveValue } from './delivery-auth.ts'
 import type { DeliveryPolicy } from './delivery-schema.ts'
 import type { SettingsDocument } from './document.ts'
-import { type FindSource, indexSources } from './source-index.ts'
+import { type FindSource, indexSources, type Source } from './source-index.ts'
 import { validateDocument } from './validate.ts'
 
 export interface Version {
@@ -24,8 +24,8 @@ export interface StoredSettings extends Version {
 export interface Settings extends Version {
   routing: Routing
   findSource: FindSource
-  /** The ids of those whose platform and brand are enabled too. */
-  enabledSources: string[]
+  /** Those whose platform and brand are enabled too. */
+  enabledSources: Source[]
   /** Disabled ones too: their waiting postbacks are held, while those of a deleted one are cancelled. */
   watchers: ReadonlyMap<string, Watcher>
 }
@@ -36,27 +36,30 @@ export interface Watcher {
   secrets: ReadonlyMap<string, string>
   /** With the values of `auth` filled in. */
   delivery: DeliveryPolicy
+  /** The URLs of its mail server and its broker, filled in. */
+  servers: { email?: string; amqp?: string }
 }
 
 /** The result is fit for use only if no problems were added. */
 export function compileSettings(stored: StoredSettings, problems: Problem[]): Settings {
   const parsed = validateDocument(stored.document, problems)
   const watchers = new Map<string, Watcher>()
-  for (const { id, enabled, delivery, vars = {} } of parsed.watchers.values()) {
+  for (const { id, enabled, delivery, vars = {}, smtp, amqp } of parsed.watchers.values()) {
     const { secrets } = credentialsOf(stored.credentials, 'watchers', id)
     const auth = delivery.auth && resolveAuth(delivery.auth, vars, secrets)
-    watchers.set(id, { id, enabled, delivery: { ...delivery, auth }, secrets })
+    const urlOf = (server?: { url: string }): string | undefined =>
+      server && resolveValue(server.url, vars, secrets)?.trim()
+    const servers = { email: urlOf(smtp), amqp: urlOf(amqp) }
+    watchers.set(id, { id, enabled, delivery: { ...delivery, auth }, servers, secrets })
   }
   const findSource = indexSources(parsed, stored.credentials)
-  const enabled = [...parsed.sources.values()].filter(
-    ({ platform, brand }) => findSource(platform, brand).kind === 'found',
-  )
+  const lookups = [...parsed.sources.values()].map(({ platform, brand }) => findSource(platform, brand))
   return {
     revision: stored.revision,
     appliedAt: stored.appliedAt,
     routing: parsed.routing,
     findSource,
-    enabledSources: enabled.map(({ id }) => id),
+    enabledSources: lookups.flatMap((lookup) => (lookup.kind === 'found' ? lookup.source : [])),
     watchers,
   }
 }

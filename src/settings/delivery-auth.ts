@@ -7,7 +7,7 @@ import { byShape } from '../rules/shapes.ts'
 
 const REFERENCE = /^\{\{\s*(vars|secrets)\.([\w-]+)\s*\}\}$/
 
-/** The var or secret that a value of `auth` stands for, if it is not literal text. */
+/** The var or secret that a value of `auth` or a server's `url` stands for, if it is not literal text. */
 export function referenceIn(value: string): { root: string; name: string } | undefined {
   const [, root, name] = value.match(REFERENCE) ?? []
   return root && name ? { root, name } : undefined
@@ -74,12 +74,18 @@ export type OAuth = Extract<Auth, { scheme: 'oauth2' }>
 
 /** The same settings with values in place of references. */
 export function resolveAuth(auth: Auth, vars: ValueObject, secrets: ReadonlyMap<string, string>): Auth {
-  const resolved = Object.entries(auth).map(([key, value]) => {
-    const reference = referenceIn(value)
-    if (!reference) return [key, value]
-    return [key, reference.root === 'vars' ? textOf(vars[reference.name]) : secrets.get(reference.name)]
-  })
+  const resolved = Object.entries(auth).map(([key, value]) => [key, resolveValue(value, vars, secrets)])
   return { ...auth, ...Object.fromEntries(resolved) }
+}
+
+export function resolveValue(
+  value: string,
+  vars: ValueObject,
+  secrets: ReadonlyMap<string, string>,
+): string | undefined {
+  const reference = referenceIn(value)
+  if (!reference) return value
+  return reference.root === 'vars' ? textOf(vars[reference.name]) : secrets.get(reference.name)
 }
 
 /** The JSON key file of a service account, as Google issues it. */

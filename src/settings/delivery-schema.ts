@@ -1,11 +1,11 @@
 import * as v from 'valibot'
 import { compileResponseCondition, conditionSchema } from '../rules/conditions.ts'
+import { durationSchema } from '../rules/duration-schema.ts'
 import { fieldSchema } from '../rules/fields.ts'
 import type { Problem } from '../rules/problem.ts'
 import { listOf, oneOf, section, text, wholeNumber } from '../rules/schemas.ts'
 import { orOff } from '../rules/shapes.ts'
 import { authSchema } from './delivery-auth.ts'
-import { durationSchema } from './duration-schema.ts'
 
 const retrySchema = section(
   {
@@ -69,6 +69,7 @@ export const deliverySchema = section(
       'response.json.retry_after',
       'response.json.parameters.retry_after',
     ]),
+    provider_id: v.optional(responseField),
     breaker: v.optional(orOff(breakerSchema), {}),
     signing: v.optional(section({ secrets: listOf(text, '[signing_key]') }, '{ secrets: [signing_key] }')),
     auth: v.optional(authSchema),

@@ -4,6 +4,7 @@ import type { StoredSettings } from './compile.ts'
 import { type Credentials, credentialsOf } from './credentials.ts'
 import { COLLECTIONS, type Collection, idOf } from './document.ts'
 import type { Path } from './path.ts'
+import { slotAdvice } from './slot-advice.ts'
 
 const anyJson = v.custom<Value>(() => true)
 
@@ -16,10 +17,11 @@ const fieldChangeSchema = v.object({
 })
 
 const collection = v.picklist(COLLECTIONS)
+const warning = v.optional(v.pipe(v.string(), v.description('What is left to do outside Fanpost.')))
 
 export const changeSchema = v.variant('action', [
-  v.object({ action: v.picklist(['added', 'removed']), collection, id: v.string() }),
-  v.object({ action: v.literal('changed'), collection, id: v.string(), fields: v.array(fieldChangeSchema) }),
+  v.object({ action: v.picklist(['added', 'removed']), collection, id: v.string(), warning }),
+  v.object({ action: v.literal('changed'), collection, id: v.string(), fields: v.array(fieldChangeSchema), warning }),
   v.object({ action: v.literal('reordered'), collection }),
 ])
 
@@ -46,13 +48,22 @@ function diffCollection(collection: Collection, before: Content, after: Content)
     const oldCredentials = credentialsOf(before.credentials, collection, id)
     const newCredentials = credentialsOf(after.credentials, collection, id)
     const fields = [...diffValues(old, item, []), ...diffCredentials(oldCredentials, newCredentials)]
-    if (fields.length > 0) changes.push({ action: 'changed', collection, id, fields })
+    if (fields.length > 0) changes.push({ action: 'changed', collection, id, fields, ...warningOf(old, item) })
   }
-  for (const id of oldItems.keys()) {
-    if (!newItems.has(id)) changes.push({ action: 'removed', collection, id })
+  for (const [id, old] of oldItems) {
+    if (!newItems.has(id)) changes.push({ action: 'removed', collection, id, ...warningOf(old, undefined) })
   }
   if (isReordered(oldItems, newItems)) changes.push({ action: 'reordered', collection })
   return changes
+}
+
+export function warningsIn(changes: Change[]): string[] {
+  return changes.flatMap((change) => ('warning' in change && change.warning) || [])
+}
+
+function warningOf(before: ValueObject, after: ValueObject | undefined): { warning?: string } {
+  const warning = slotAdvice(before, after)
+  return warning ? { warning } : {}
 }
 
 function diffValues(before: Value | undefined, after: Value | undefined, path: Path): FieldChange[] {

@@ -1,4 +1,5 @@
 import { isValueObject, type Value, type ValueObject } from '../rules/json.ts'
+import { termsEntries } from '../rules/terms/schemas.ts'
 import { idOf } from './document.ts'
 import type { Path } from './path.ts'
 
@@ -15,6 +16,8 @@ interface RulePart {
   path: Path
 }
 
+/** What a Rule that cancels has no use for. */
+export const SENDING_KEYS = ['request', 'email', 'publish', 'mapping', 'checks', ...Object.keys(termsEntries)]
 const NOT_MERGED = ['preset', 'name', 'each_rule', 'mapping', 'rules']
 
 /** Without one of these more is sent, so a blank does not remove it: that takes the word `off`. */
@@ -29,7 +32,9 @@ export function mergeLayers(layers: ValueObject[]): ValueObject {
 
   watcher.rules = listRules(layers).map((listed) => {
     const parts = layers.flatMap((layer) => ruleParts(layer, listed))
-    return [...parts.map(({ part }) => part), listed].reduce(mergeItem, {})
+    const cancels = parts.some(({ part }) => isValueObject(part.cancel))
+    const applying = parts.map(({ part, path }) => (cancels && path[0] !== 'rules' ? withoutSending(part) : part))
+    return [...applying, listed].reduce(mergeItem, {})
   })
   return watcher
 }
@@ -44,6 +49,11 @@ export function ruleParts(layer: ValueObject, rule: ValueObject): RulePart[] {
   const own = rules[index]
   if (own) parts.push({ part: own, path: ['rules', index] })
   return parts
+}
+
+/** What is said of every Rule's request does not hold for a Rule that cancels. */
+function withoutSending(part: ValueObject): ValueObject {
+  return Object.fromEntries(Object.entries(part).filter(([key]) => !SENDING_KEYS.includes(key)))
 }
 
 /** Just the ids. One that a single layer repeats stays repeated, so that it is refused like any other. */

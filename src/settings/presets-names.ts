@@ -32,8 +32,10 @@ function mendUnreadVar(name: string, value: Value, read: string[]): string {
 }
 
 /** From the text, since a Watcher with another mistake in it is never compiled. */
-function namesRead({ when, rules, delivery }: ValueObject, root: 'vars' | 'secrets'): string[] {
-  const references = [when, rules, delivery].flatMap(textsIn).flatMap((text) => [...text.matchAll(REFERENCE)])
+function namesRead({ when, rules, delivery, smtp, amqp }: ValueObject, root: 'vars' | 'secrets'): string[] {
+  const references = [when, rules, delivery, smtp, amqp]
+    .flatMap(textsIn)
+    .flatMap((text) => [...text.matchAll(REFERENCE)])
   const names = references.flatMap(([, found, name, quoted]) => (found === root ? (name ?? quoted ?? []) : []))
   return [...new Set(names)]
 }

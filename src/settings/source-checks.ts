@@ -1,5 +1,7 @@
+import { at, checkField } from '../rules/context.ts'
 import type { Problem } from '../rules/problem.ts'
-import { checkSourceField, type Routing } from '../rules/routing.ts'
+import { compileReceipts, type ReadReceipt } from '../rules/receipts.ts'
+import { type Routing, sourceContext } from '../rules/routing.ts'
 import { DEDUPE_EXAMPLE, type PlatformItem, type SourceItem, withDefaults } from './source-schema.ts'
 
 export function checkSources(
@@ -29,21 +31,45 @@ export function checkSources(
 }
 
 /** What a source lacks even with its platform's defaults. */
-function findGaps({ dedupe, keys = [], secrets = {}, signature = 'off' }: SourceItem): Problem[] {
+function findGaps(source: SourceItem): Problem[] {
+  const { dedupe, keys = [], secrets = {}, signature = 'off', outbox, cdc } = source
   const gaps: Problem[] = []
-  if (dedupe === undefined) gaps.push({ path: ['dedupe'], message: `is required; write ${DEDUPE_EXAMPLE}` })
-  if (signature === 'off') {
-    const message = 'a source needs a key or a signature; list at least one key, or add `signature`'
-    if (keys.length === 0) gaps.push({ path: ['keys'], message })
-    return gaps
-  }
-  for (const [position, name] of signature.secrets.entries()) {
+  const requireSecret = (name: string, path: Problem['path']): void => {
     // The name is not quoted: it may be the secret itself, pasted in its place.
     const known = Object.keys(secrets).join(', ') || 'none yet'
     const message = `must be the name of a secret under the source's or its platform's \`secrets\` (${known})`
-    if (!Object.hasOwn(secrets, name)) gaps.push({ path: ['signature', 'secrets', position], message })
+    if (!Object.hasOwn(secrets, name)) gaps.push({ path, message })
+  }
+
+  const takesRequests = keys.length > 0 || signature !== 'off'
+  const reader = outbox ?? cdc
+  if (dedupe === undefined && (takesRequests || !reader)) {
+    gaps.push({ path: ['dedupe'], message: `is required; write ${DEDUPE_EXAMPLE}` })
+  }
+  if (!takesRequests && !reader) {
+    gaps.push({
+      path: ['keys'],
+      message: 'a source needs a key or a signature; list at least one key, or add `signature`',
+    })
+  }
+  for (const [position, name] of (signature === 'off' ? [] : signature.secrets).entries()) {
+    requireSecret(name, ['signature', 'secrets', position])
+  }
+  if (outbox && cdc)
+    gaps.push({ path: ['cdc'], message: 'a source reads an outbox or a slot, not both; make two sources' })
+  if (reader) {
+    const path = [outbox ? 'outbox' : 'cdc', 'database']
+    requireSecret(reader.database, path)
+    const url = secrets[reader.database]
+    if (typeof url === 'string' && !isDatabaseUrl(url)) gaps.push({ path, message: NOT_A_DATABASE_URL })
   }
   return gaps
+}
+
+export const NOT_A_DATABASE_URL = 'its secret must be a URL such as postgres://user:password@host:5432/database'
+
+export function isDatabaseUrl(text: string): boolean {
+  return /^postgres(ql)?:\/\/[^/]/.test(text.trim())
 }
 
 export function checkSourceFields(
@@ -52,16 +78,36 @@ export function checkSourceFields(
   routing: Routing,
   problems: Problem[],
 ): void {
-  for (const [index, { required, dedupe }] of items) {
+  for (const [index, { required, dedupe, contract, receipts }] of items) {
+    const context = sourceContext(routing, [collection, index], problems)
+    const { type, version, accepts = [] } = contract === 'off' ? {} : { ...contract }
     const lists = [
       { path: ['required'], fields: required },
       { path: ['dedupe', 'key'], fields: dedupe === 'off' ? undefined : dedupe?.key },
+      ...accepts.map((entry, position) => ({
+        path: ['contract', 'accepts', position, 'required'],
+        fields: entry.required,
+      })),
     ]
     for (const { path, fields = [] } of lists) {
-      for (const [position, field] of fields.entries()) {
-        const message = checkSourceField(routing, field)
-        if (message !== undefined) problems.push({ path: [collection, index, ...path, position], message })
-      }
+      for (const [position, field] of fields.entries()) checkField(field, at(context, ...path, position))
     }
+    if (type) checkField(type, at(context, 'contract', 'type'))
+    if (version) checkField(version, at(context, 'contract', 'version'))
+    if (receipts && receipts !== 'off') compileReceipts(receipts, at(context, 'receipts'))
   }
+}
+
+/** By source. Their mistakes are reported where they are written, by `checkSourceFields`. */
+export function compileSourceReceipts(
+  sources: Map<number, SourceItem>,
+  platforms: Map<number, PlatformItem>,
+  routing: Routing,
+): Map<string, ReadReceipt> {
+  const inherited = new Map([...platforms.values()].map(({ id, receipts }) => [id, receipts]))
+  const readers = new Map<string, ReadReceipt>()
+  for (const { id, platform, receipts = inherited.get(platform) } of sources.values()) {
+    if (receipts && receipts !== 'off') readers.set(id, compileReceipts(receipts, sourceContext(routing, [], [])))
+  }
+  return readers
 }

@@ -1,7 +1,18 @@
+import * as v from 'valibot'
 import type { Field } from '../rules/fields.ts'
 import type { Network } from '../runtime/networks.ts'
 import { type CredentialsByOwner, credentialsOf } from './credentials.ts'
-import { type PlatformItem, type Rate, type Signature, type SourceItem, withDefaults } from './source-schema.ts'
+import {
+  type Cdc,
+  type Contract,
+  contractSchema,
+  type Outbox,
+  type PlatformItem,
+  type Rate,
+  type Signature,
+  type SourceItem,
+  withDefaults,
+} from './source-schema.ts'
 import type { ParsedSettings } from './validate.ts'
 
 export type FindSource = (platform: string, brand: string) => SourceLookup
@@ -27,8 +38,13 @@ export interface Source {
   reply: string | null
   required: Field[]
   dedupe: { key: Field[]; windowMs: number } | null
+  contract: Contract
+  outbox: Outbox | null
+  cdc: Cdc | null
   secrets: ReadonlyMap<string, string>
 }
+
+const NO_CONTRACT = v.parse(contractSchema, {})
 
 export function indexSources(parsed: ParsedSettings, credentials: CredentialsByOwner): FindSource {
   const platforms = new Map([...parsed.platforms.values()].map((platform) => [platform.id, platform]))
@@ -82,6 +98,9 @@ function compileSource(item: SourceItem, platform: PlatformItem, credentials: Cr
     reply: unlessOff(settings.reply),
     required: settings.required ?? [],
     dedupe: dedupe && { key: dedupe.key, windowMs: dedupe.window },
+    contract: unlessOff(settings.contract) ?? NO_CONTRACT,
+    outbox: item.outbox ?? null,
+    cdc: item.cdc ?? null,
     secrets: new Map([...inherited.secrets, ...own.secrets]),
   }
 }

@@ -8,7 +8,8 @@ import { type Collection, idOf, type SettingsDocument } from './document.ts'
 import { type BrandItem, brandSchema, type WatcherItem, watcherSchema } from './item-schemas.ts'
 import { expandPresets } from './presets.ts'
 import { parseWithSchema } from './schema-problems.ts'
-import { checkSourceFields, checkSources } from './source-checks.ts'
+import { checkServers } from './server-checks.ts'
+import { checkSourceFields, checkSources, compileSourceReceipts } from './source-checks.ts'
 import { type PlatformItem, platformSchema, type SourceItem, sourceSchema } from './source-schema.ts'
 
 /** Items that passed their schema, by their index in the document. */
@@ -40,9 +41,11 @@ function validateExpanded(document: SettingsDocument, problems: Problem[]): Pars
   checkReferences(document, problems)
   checkSources(sources, platforms, problems)
   checkDelivery(watchers, problems)
+  checkServers(watchers, problems)
   checkSourceFields('platforms', platforms, routing, problems)
   checkSourceFields('sources', sources, routing, problems)
-  return { platforms, brands, sources, watchers, routing }
+  const receipts = compileSourceReceipts(sources, platforms, routing)
+  return { platforms, brands, sources, watchers, routing: { ...routing, receipts } }
 }
 
 function parseItems<Schema extends v.GenericSchema>(

@@ -20,6 +20,7 @@ const QUEUES: Record<string, QueueOptions> = {
   fanout: { ...LASTING_QUEUE, retryDelay: 1 },
   delivery: LASTING_QUEUE,
   archive: { ...LASTING_QUEUE, retryDelay: 1 },
+  receipts: { ...LASTING_QUEUE, retryDelay: 1 },
   operations: { ...LASTING_QUEUE, retryDelay: 1 },
 }
 

@@ -6,7 +6,7 @@ const CHANNEL = 'fanpost_jobs'
 const SHARE_OWN_WORK_AFTER_MS = 200
 const FOR_EVER_MS = 2 ** 30
 
-type WakingQueue = 'fanout' | 'delivery' | 'lanes' | 'operations'
+type WakingQueue = 'fanout' | 'delivery' | 'lanes' | 'receipts' | 'operations'
 
 /**
  * Tells workers that a queue has new jobs, so that they need not wait for their next poll. A lost wake-up costs only time.

@@ -43,7 +43,7 @@ export async function audit(queue: Queue, clickhouse: ClickHouse, options: Audit
 
   const lost = { events: new Set<string>(), postbacks: new Set<string>() }
   const lookFor = async (
-    table: ArchivedTable,
+    table: keyof typeof lost,
     ids: string[],
     inArchive = copiesIn(clickhouse, table),
   ): Promise<void> => {

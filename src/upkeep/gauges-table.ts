@@ -45,6 +45,15 @@ export const GAUGES: GaugeDefinition[] = [
     labelNames: ['source'],
     samples: ({ sources }) => sources.map(({ id, last_accepted_at }) => [{ source: id }, unixTime(last_accepted_at)]),
   },
+  byReader('fanpost_source_reader_up', "Whether a source's outbox or slot is being read.", ({ error }) =>
+    Number(!error),
+  ),
+  byReader(
+    'fanpost_outbox_oldest_row_age_seconds',
+    "The age of an outbox's first row.",
+    (reader) => reader.oldest_row_seconds,
+  ),
+  byReader('fanpost_cdc_slot_lag_bytes', 'The log that a slot has yet to confirm.', (reader) => reader.slot_lag_bytes),
   {
     name: 'fanpost_upkeep_last_run_timestamp_seconds',
     help: 'When the sweep or cleanup last ran.',
@@ -66,6 +75,17 @@ function single(name: string, help: string, read: (status: Status) => number): G
 function byWatcher(name: string, help: string, read: (watcher: WatcherStatus) => number): GaugeDefinition {
   const samples = ({ watchers }: Status): Sample[] => watchers.map((each) => [{ watcher: each.id }, read(each)])
   return { name, help, labelNames: ['watcher'], samples }
+}
+
+type ReaderStatus = NonNullable<Status['sources'][number]['reader']>
+
+function byReader(name: string, help: string, read: (reader: ReaderStatus) => number | null): GaugeDefinition {
+  const samples = ({ sources }: Status): Sample[] =>
+    sources.flatMap(({ id, reader }) => {
+      const value = reader ? read(reader) : null
+      return value === null ? [] : [[{ source: id }, value]]
+    })
+  return { name, help, labelNames: ['source'], samples }
 }
 
 function unixTime(time: string | null): number {

@@ -56,6 +56,17 @@ export async function readLastAccepted(tx: Transaction): Promise<Map<string, str
   return new Map(rows.map((row) => [row.source, row.last_accepted_at.toISOString()]))
 }
 
+type ReaderReading = Omit<NonNullable<v.InferOutput<typeof statusSchema>['sources'][number]['reader']>, 'kind'>
+
+/** Only fresh ones: a running reader reports every few seconds, or at least after each time-out. */
+export async function readReaders(tx: Transaction): Promise<Map<string, ReaderReading>> {
+  const rows = await tx<(ReaderReading & { source: string })[]>`
+    select source, error, oldest_row_seconds, slot_lag_bytes
+    from fanpost.source_readers
+    where checked_at > now() - interval '90 seconds'`
+  return new Map(rows.map(({ source, ...reading }) => [source, reading]))
+}
+
 export type UpkeepRun = v.InferOutput<typeof statusSchema>['upkeep'][number]
 
 export async function readUpkeepRuns(tx: Transaction): Promise<UpkeepRun[]> {

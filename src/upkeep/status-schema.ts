@@ -19,6 +19,13 @@ const upkeepRunSchema = v.object({
   discrepancy_at: v.nullable(v.string()),
 })
 
+const readerSchema = v.object({
+  kind: v.picklist(['outbox', 'cdc']),
+  error: v.pipe(v.nullable(v.string()), v.description('Why it is not being read.')),
+  oldest_row_seconds: v.nullable(v.number()),
+  slot_lag_bytes: v.pipe(v.nullable(v.number()), v.description('The log that its database keeps for the slot.')),
+})
+
 /** Where the pipeline stands, across all replicas. */
 export const statusSchema = v.object({
   settings_revision: v.pipe(
@@ -30,7 +37,9 @@ export const statusSchema = v.object({
   archive: v.object({ waiting_rows: v.number(), lag_seconds: v.number() }),
   stranded_rows: v.number(),
   watchers: v.array(watcherStatusSchema),
-  sources: v.array(v.object({ id: v.string(), last_accepted_at: v.nullable(v.string()) })),
+  sources: v.array(
+    v.object({ id: v.string(), last_accepted_at: v.nullable(v.string()), reader: v.optional(readerSchema) }),
+  ),
   upkeep: v.array(upkeepRunSchema),
 })
 

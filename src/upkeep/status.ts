@@ -3,22 +3,32 @@ import { findWaitingLanes } from '../postbacks/lanes.ts'
 import { closedForMs, OPERATOR_PAUSE, readWatcherStates, type WatcherState } from '../postbacks/watcher-state.ts'
 import type { Settings } from '../settings/compile.ts'
 import { type Database, transact } from '../stores/postgres.ts'
-import { countStranded, readLastAccepted, readSharedQueues, readUnarchived, readUpkeepRuns } from './status-queries.ts'
+import {
+  countStranded,
+  readLastAccepted,
+  readReaders,
+  readSharedQueues,
+  readUnarchived,
+  readUpkeepRuns,
+} from './status-queries.ts'
 import type { statusSchema } from './status-schema.ts'
 
 export type Status = v.InferOutput<typeof statusSchema>
 export type WatcherStatus = Status['watchers'][number]
 
+const UNREAD = { error: 'no intake process has read it lately', oldest_row_seconds: null, slot_lag_bytes: null }
+
 /** Reads the queue database alone, so it works while ClickHouse or the admin database is away. */
 export async function readStatus(database: Database, settings: Settings | undefined): Promise<Status> {
   const lanes = await findWaitingLanes(database)
-  const [queues, unarchived, stranded, states, lastAccepted, upkeep] = await transact(database, (tx) =>
+  const [queues, unarchived, stranded, states, lastAccepted, readers, upkeep] = await transact(database, (tx) =>
     Promise.all([
       readSharedQueues(tx),
       readUnarchived(tx),
       countStranded(tx),
       readWatcherStates(tx),
       readLastAccepted(tx),
+      readReaders(tx),
       readUpkeepRuns(tx),
     ]),
   )
@@ -45,7 +55,11 @@ export async function readStatus(database: Database, settings: Settings | undefi
     },
     stranded_rows: stranded,
     watchers,
-    sources: (settings?.enabledSources ?? []).map((id) => ({ id, last_accepted_at: lastAccepted.get(id) ?? null })),
+    sources: (settings?.enabledSources ?? []).map(({ id, outbox, cdc }) => ({
+      id,
+      last_accepted_at: lastAccepted.get(id) ?? null,
+      ...((outbox ?? cdc) && { reader: { kind: outbox ? 'outbox' : 'cdc', ...(readers.get(id) ?? UNREAD) } }),
+    })),
     upkeep,
   }
 }

@@ -2,16 +2,19 @@ import type { PgBoss } from 'pg-boss'
 import { archiveAgain } from '../archive/queries.ts'
 import { newId } from '../model/ids.ts'
 import { ARCHIVED_TABLES, type ArchivedTable, JOB_FORMAT } from '../model/jobs.ts'
+import { expireWaiting } from '../postbacks/end.ts'
 import { Lanes } from '../postbacks/lanes.ts'
 import { type Settlement, settlePostbacks } from '../postbacks/settle.ts'
 import { inBatches } from '../runtime/batches.ts'
 import type { Log } from '../runtime/log.ts'
 import type { Loops } from '../runtime/loop.ts'
+import { countPairs, type Metrics } from '../runtime/metrics.ts'
 import type { Service } from '../runtime/service.ts'
 import { enqueue } from '../stores/jobs.ts'
 import { type Database, type Transaction, transact } from '../stores/postgres.ts'
 import type { Queue } from '../stores/queue.ts'
 import { recordRun, takeTurn } from '../stores/upkeep-runs.ts'
+import { matchAgain } from './receipts/queries.ts'
 
 const INTERVAL_MS = 15_000
 const MAX_INTERVAL_MS = 60_000
@@ -31,10 +34,11 @@ interface StrandedRow {
 }
 
 /** It keeps its own time rather than pg-boss's cron: it must run when pg-boss's tables are what was damaged. */
-export function startSweep(queue: Queue, loops: Loops, log: Log): Service {
+export function startSweep(queue: Queue, loops: Loops, metrics: Pick<Metrics, 'finished'>, log: Log): Service {
   let intervalMs = INTERVAL_MS
   const sweepIfDue = async (): Promise<number> => {
     if (!(await takeTurn(queue.database, 'sweep', intervalMs))) return ASK_EVERY_MS
+    await expireOverdue(queue, metrics)
     const startedAt = performance.now()
     const requeued = await sweep(queue)
     // Behind a large backlog an empty search is costly, and gets a hundredth of the time.
@@ -45,6 +49,14 @@ export function startSweep(queue: Queue, loops: Loops, log: Log): Service {
     return ASK_EVERY_MS
   }
   return loops.start('the sweep', sweepIfDue, STALLED_AFTER_MS)
+}
+
+async function expireOverdue({ database, boss }: Queue, metrics: Pick<Metrics, 'finished'>): Promise<void> {
+  while (true) {
+    const ended = await transact(database, (tx) => expireWaiting(boss, tx))
+    if (ended.length === 0) return
+    countPairs(metrics.finished, ended, ({ watcher, next }) => [watcher, next.status])
+  }
 }
 
 /** Gives a fresh job to every row whose job failed, expired or was deleted. A job too many does no harm at any stage. */
@@ -60,6 +72,7 @@ async function sweep({ database, boss, wakeups }: Queue): Promise<number> {
       await transact(database, async (tx) => {
         await routeAgain(boss, tx, idsOf(rows, 'events', false))
         await settlePostbacks(boss, tx, waiting)
+        await matchAgain(boss, tx, idsOf(rows, 'receipts', false))
         for (const table of ARCHIVED_TABLES) await archiveAgain(boss, tx, table, idsOf(rows, table, true))
       })
       wakeups.announce('fanout')

@@ -181,9 +181,9 @@ test('CSV is UTF-8 for spreadsheets with no cell that is a formula, and bad quer
   const cells = ["' @SUM(A1)", "'-2", "'=1+1", `"a;'+1"`, `"b\r'\n'=1"`, 'north-west', '"say ""hi"", café"']
   const [header, body] = Buffer.from(await response.arrayBuffer())
     .toString()
-    .split(/(?<=superseded\r\n)/)
+    .split(/(?<=complained\r\n)/)
   expect(header).toMatch(/^\uFEFFbrand,events_accepted,events_duplicate,events_rejected,decisions_matched,/)
-  expect(body).toBe(cells.map((cell) => `${cell},0,0,1,0,0,0,0,0,0,0,0,0,0\r\n`).join(''))
+  expect(body).toBe(cells.map((cell) => `${cell},0,0,1${',0'.repeat(14)}\r\n`).join(''))
 
   const mistakes = {
     'timezone=Mars/Olympus': 'timezone must be a time zone',

@@ -104,7 +104,7 @@ test('rows, duplicate keys and counters each stay for their own time', async () 
     clickhouse().query(
       `SELECT name FROM system.tables WHERE database = '${fanpost.archive}' AND engine_full LIKE '%TTL%2592000%'`,
     )
-  expect(await tablesWithTtl()).toHaveLength(2)
+  expect(await tablesWithTtl()).toHaveLength(3)
   await fanpost.startRoles({ admin: true }, { FANPOST_HISTORY_RETENTION: '' }, true)
   expect(await tablesWithTtl()).toEqual([])
 })

@@ -4,7 +4,9 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { recordRun } from '../../src/stores/upkeep-runs.ts'
+import { createApplication } from '../support/application.ts'
 import { useClickHouse } from '../support/installation.ts'
+import { eventually } from '../support/wait.ts'
 import { installTroubled, scrape } from '../upkeep/troubled.ts'
 
 const DEPLOY = join(import.meta.dirname, '../../deploy')
@@ -27,7 +29,17 @@ test('the alert rules are valid, and each fires in their unit tests', () => {
 })
 
 test('a real scrape passes promtool, and has a series for every selector in the alerts', async () => {
+  const shop = await createApplication()
+  await shop.sql`select pg_create_logical_replication_slot('alerts', 'pgoutput')`
   const app = await installTroubled(clickhouse())
+  const source = {
+    id: 'cdc',
+    platform: 'cdc',
+    brand: 'acme',
+    ...shop.source({ cdc: { database: 'app', publication: 'absent', slot: 'alerts' } }),
+  }
+  await app.api('POST', '/settings/apply', { settings: { platforms: [{ id: 'cdc' }], sources: [source] } })
+  await eventually(async () => expect((await scrape(app.adminUrl)).text).toContain('fanpost_cdc_slot_lag_bytes{'))
   await recordRun(app.sql, 'cleanup', { rearchived: 1 }, true)
   const { text, values } = await scrape(app.adminUrl)
   expectPromtoolToPass(['check', 'metrics'], text)

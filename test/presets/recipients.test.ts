@@ -28,6 +28,14 @@ const payout = '{{ payload.sum }}'
 const purchase = { event_name: '{{ payload.kind }}', value: payout, ...sale }
 const customer = { email: '{{ payload.email }}', phone: '{{ payload.phone }}' }
 const message = { text: 'New {{ payload.status }}: <!channel> {{ payload.click }}' }
+const serviceAccount = (url) => ({
+  service_account: JSON.stringify({
+    type: 'service_account',
+    client_email: 'fanpost@project.example',
+    private_key: GOOGLE_KEYS.privateKey.export({ type: 'pkcs8', format: 'pem' }),
+    token_uri: `${url}/token`,
+  }),
+})
 const metaError = (code, rest = {}) => [400, { error: { code, type: 'OAuthException', ...rest } }]
 
 /** `full` is what the vendor gets for FULL. `replies` are its errors, with the outcome that each must have. */
@@ -110,14 +118,7 @@ const CASES = {
   'google-ads': {
     watcher: (url) => ({
       vars: { customer_id: '123-456-7890', token_url: `${url}/token` },
-      secrets: {
-        service_account: JSON.stringify({
-          type: 'service_account',
-          client_email: 'fanpost@project.example',
-          private_key: GOOGLE_KEYS.privateKey.export({ type: 'pkcs8', format: 'pem' }),
-          token_uri: `${url}/token`,
-        }),
-      },
+      secrets: serviceAccount(url),
       mapping: { conversion_action_id: 555, gclid: click_id, value: payout, currency: sale.currency },
     }),
     full: {
@@ -129,6 +130,35 @@ const CASES = {
       failed: [[400, { error: { status: 'INVALID_ARGUMENT' } }]],
       pause: [403, { error: { status: 'PERMISSION_DENIED' } }],
     },
+  },
+  twilio: {
+    watcher: () => ({
+      vars: { account_sid: 'AC1', from: '+15005550006' },
+      secrets: { auth_token: SECRET },
+      mapping: { ...message, to: '{{ payload.phone | default: "+1 (650) 555-1212" }}' },
+    }),
+    full: { To: '+4915112345678', From: '+15005550006', Body: 'New sale: <!channel> a&b c' },
+    providerId: 'SM1',
+    replies: { retry: [[429, { code: 20429 }]], failed: [[400, { code: 21211 }]], pause: [401, { code: 20003 }] },
+  },
+  fcm: {
+    watcher: (url) => ({
+      vars: { project_id: 'shop', token_url: `${url}/token` },
+      secrets: serviceAccount(url),
+      mapping: { ...message, token: 'device', title: '{{ payload.txid }}', data: { status: '{{ payload.status }}' } },
+    }),
+    full: { message: { token: 'device', notification: { title: '77' }, data: { status: 'sale' } } },
+    providerId: 'projects/shop/messages/1',
+    replies: {
+      retry: [[429, { error: { status: 'RESOURCE_EXHAUSTED' } }]],
+      failed: [[404, { error: { status: 'NOT_FOUND', details: [{ errorCode: 'UNREGISTERED' }] } }]],
+    },
+  },
+  ntfy: {
+    watcher: () => ({ mapping: { ...message, topic: 'orders', title: '{{ payload.txid }}' } }),
+    full: { title: '77', text: 'New sale: <!channel> a&b c' },
+    providerId: 'n1',
+    replies: { retry: [[429, { code: 42901 }]], failed: [[403, { code: 40301 }]], pause: [401, { code: 40101 }] },
   },
   telegram: {
     watcher: () => ({ vars: { chat_id: -1001 }, secrets: { bot_token: SECRET }, mapping: message }),
@@ -166,7 +196,7 @@ function watcherOn(preset, url) {
 }
 
 async function exercise(fanpost, preset, vendor) {
-  const { full, replies } = CASES[preset]
+  const { full, replies, providerId } = CASES[preset]
   const send = async (payload) => (await fanpost.send({ ...payload, to: preset })).body.id
   const postbackOf = async (id) => {
     const { decisions, postbacks } = await fanpost.finishedStory(id)
@@ -186,6 +216,7 @@ async function exercise(fanpost, preset, vendor) {
 
   const minimal = await postbackOf(await send(MINIMAL))
   expect(minimal.status, `${preset}: ${minimal.attempts[0].response}`).toBe('delivered')
+  expect(minimal.attempts[0].provider_id, preset).toBe(providerId)
   expect(JSON.stringify(vendor.accepted), preset).not.toContain('{txid}')
 
   vendor.errors.push(...replies.retry)

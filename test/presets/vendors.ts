@@ -107,6 +107,7 @@ const SHAPES = {
         ),
       ]),
     }),
+    scope: 'datamanager',
     success: [200, { requestId: 'r1' }],
   },
   telegram: {
@@ -114,6 +115,25 @@ const SHAPES = {
     json: strict({ chat_id: v.union([text, v.number()]), text: v.pipe(text, v.maxLength(4096)) }),
     success: [200, { ok: true }],
   },
+  twilio: {
+    route: 'POST /2010-04-01/Accounts/AC1/Messages.json',
+    headers: { authorization: v.literal(`Basic ${btoa(`AC1:${SECRET}`)}`) },
+    form: strict({ To: v.pipe(text, v.regex(/^\+\d+$/)), From: text, Body: v.pipe(text, v.maxLength(1600)) }),
+    success: [201, { sid: 'SM1', status: 'queued' }],
+  },
+  fcm: {
+    route: 'POST /v1/projects/shop/messages:send',
+    headers: { authorization: v.literal('Bearer the-access-token') },
+    json: strict({
+      message: strict(
+        { token: text, notification: strict({ body: text }, { title: text }) },
+        { data: v.record(text, text) },
+      ),
+    }),
+    scope: 'firebase.messaging',
+    success: [200, { name: 'projects/shop/messages/1' }],
+  },
+  ntfy: { route: 'POST /orders', headers: { title: v.optional(text) }, text, success: [200, { id: 'n1' }] },
   slack: { route: 'POST /services/T0/B0/secret', json: strict({ text }), success: [200, 'ok'] },
 }
 
@@ -123,7 +143,7 @@ export async function startVendor(name) {
   const errors = []
   const accepted = []
   const { url } = await startRecipient((request, response) => {
-    const [status, body] = request.url === '/token' ? grantToken(request) : answer(request)
+    const [status, body] = request.url === '/token' ? grantToken(request, shape.scope) : answer(request)
     response.writeHead(status).end(typeof body === 'string' ? body : JSON.stringify(body))
     return undefined
   })
@@ -134,29 +154,29 @@ export async function startVendor(name) {
       route: v.literal(shape.route),
       query: shape.query ?? strict({}),
       headers: v.object({ ...shape.headers, ...(shape.json && { 'content-type': v.literal('application/json') }) }),
-      json: shape.json ?? v.undefined(),
+      body: shape.json ?? shape.form ?? shape.text ?? v.literal(''),
     })
     const parsed = v.safeParse(schema, {
       route: `${method} ${decodeURIComponent(pathname)}`,
       query: Object.fromEntries(searchParams),
       headers,
-      json: body === '' ? undefined : JSON.parse(body),
+      body: shape.json ? JSON.parse(body) : shape.form ? Object.fromEntries(new URLSearchParams(body)) : body,
     })
     if (!parsed.success) return [422, v.summarize(parsed.issues)]
     if (errors.length > 0) return errors.shift()
-    accepted.push(parsed.output.json ?? parsed.output.query)
+    accepted.push(shape.text ? { title: headers.title, text: body } : parsed.output.body || parsed.output.query)
     return shape.success
   }
 
   return { url, errors, accepted }
 }
 
-function grantToken({ body }) {
+function grantToken({ body }, wanted) {
   const [header, claims, signature] = new URLSearchParams(body).get('assertion').split('.')
   const isSigned = createVerify('RSA-SHA256')
     .update(`${header}.${claims}`)
     .verify(GOOGLE_KEYS.publicKey, signature, 'base64url')
   const { scope } = JSON.parse(Buffer.from(claims, 'base64url').toString())
-  if (!isSigned || scope !== 'https://www.googleapis.com/auth/datamanager') return [400, { error: 'invalid_grant' }]
+  if (!isSigned || scope !== `https://www.googleapis.com/auth/${wanted}`) return [400, { error: 'invalid_grant' }]
   return [200, { access_token: 'the-access-token', token_type: 'Bearer', expires_in: 3600 }]
 }

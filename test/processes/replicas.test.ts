@@ -59,7 +59,7 @@ test(
     const cli = { ...env, FANPOST_URL: admin.adminUrl }
     expect(JSON.parse((await runFanpost(['cleanup', '--json'], cli)).stdout).deleted).toBe(600 + urls.length)
     expect((await runFanpost(['trace', 'c499'], cli)).stdout).toMatch(
-      /b\/all {2}delivered\n.*\/b\?click=c499\n.*attempt 1.*HTTP 200/,
+      /b\/all {2}delivered\n.*\/b\?click=c499\n.*attempt 1.*status 200/,
     )
   },
 )

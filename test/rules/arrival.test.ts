@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { Agent } from 'undici'
 import { expect, onTestFinished, test } from 'vitest'
-import { send } from '../../src/delivery/send.ts'
+import { send } from '../../src/delivery/channels/http/send.ts'
 import { startRecipient } from '../support/recipient.ts'
 import { sent } from './fixtures.ts'
 

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
+import { fieldProblem } from '../../src/rules/context.ts'
 import { parseField, readField } from '../../src/rules/fields.ts'
-import { candidateWatchers, checkSourceField, eventFields } from '../../src/rules/routing.ts'
+import { candidateWatchers, eventFields, sourceContext } from '../../src/rules/routing.ts'
 import { eventWith, propose, routingOf, URL_ONLY, watcherWith } from './fixtures.ts'
 
 const isSale = { field: 'payload.status', op: 'eq', value: 'sale' }
@@ -76,7 +77,7 @@ test.each([
 })
 
 test('a source may use only what an event has before it is routed', () => {
-  const isAllowed = (text) => checkSourceField(routing, parseField(text)) === undefined
+  const isAllowed = (text) => fieldProblem(parseField(text), sourceContext(routing, [], [])) === undefined
   const fields = ['payload.a', 'headers.a', 'macros.label', 'macros.nope', 'vars.a', 'secrets.a', 'postback.id', 'a']
   expect(fields.filter(isAllowed)).toEqual(['payload.a', 'headers.a', 'macros.label'])
 })

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
+import { formatDuration, parseDuration } from '../../src/rules/duration.ts'
 import { readConfig } from '../../src/runtime/config.ts'
-import { formatDuration, parseDuration } from '../../src/runtime/duration.ts'
 
 test('empty variables count as unset', () => {
   expect(readConfig({ FANPOST_PORT: '', FANPOST_HISTORY_RETENTION: ' ' })).toMatchObject({

@@ -39,7 +39,7 @@ test('check shows each decision and request for the events in a file, without th
   expect(output).toContain('is valid: 1 platform, 1 brand, 1 source, 0 macros, 0 presets, 1 watcher')
   expect(output).toContain('GET https://tracker.example/p?cid=a%20b&offer=007&t={{ secrets.token }}')
   expect(output).toMatch(/Event 2 from affise-acme\n(.*\n)? {2}tracker\/sale: unmatched .*held/)
-  expect(output).toContain('rejected: payload.click_id is required, but holds the placeholder {clickid}')
+  expect(output).toContain('rejected: payload.click_id is required, but holds the unreplaced placeholder {clickid}')
 })
 
 test('check names the sources when asked for one that is not there', async () => {

@@ -6,6 +6,8 @@ export function storyWithoutBodies(story: Story): Story {
   return {
     ...story,
     message: null,
+    type: null,
+    schema_version: null,
     request: null,
     payload: null,
     decisions: story.decisions.map(bareDecision),
@@ -19,13 +21,15 @@ export function pageWithoutBodies(page: EventPage): EventPage {
 }
 
 // Decisions and attempts are stored as open JSON, so what may be shown is named, and a new field stays hidden.
-function bareDecision({ watcher, rule, outcome, reason, postback, rerouted_at, earlier_error }: Decision): Decision {
+function bareDecision(decision: Decision): Decision {
+  const { watcher, rule, outcome, reason, postback, cancelled, too_late, rerouted_at, earlier_error } = decision
   const earlier = earlier_error && { reason: earlier_error.reason }
-  return { watcher, rule, outcome, reason, postback, rerouted_at, earlier_error: earlier }
+  return { watcher, rule, outcome, reason, postback, cancelled, too_late, rerouted_at, earlier_error: earlier }
 }
 
 function barePostback(postback: PostbackStory): PostbackStory {
-  return { ...postback, request: null, attempts: postback.attempts.map(bareAttempt) }
+  const terms = postback.terms && { not_before: postback.terms.not_before, expires_at: postback.terms.expires_at }
+  return { ...postback, request: null, terms, attempts: postback.attempts.map(bareAttempt) }
 }
 
 function bareAttempt({ number, started_at, outcome, status_code, error, duration_ms }: AttemptStory): AttemptStory {

@@ -1,6 +1,7 @@
 import { readCopiedVersions } from '../../archive/cleanup.ts'
 import { type HistoryStores, tryArchive } from '../../history/records.ts'
 import { cancelPostbacks } from '../../postbacks/cancel.ts'
+import { planCancelByKey } from './cancel-by-key.ts'
 import { findLivePostbacks, type PostbackSearch } from './find-postbacks.ts'
 import type { Skipped } from './schemas.ts'
 import { spanOf } from './span.ts'
@@ -9,10 +10,10 @@ import { nextIds, type Step, type StepParts, skip, type Work } from './step.ts'
 const POSTBACKS_PER_STEP = 1000
 
 /** The next page of a cancellation. Whatever waits is in PostgreSQL, so it works without the archive. */
-export async function planCancelStep(
-  { queue, history }: StepParts,
-  { selection, cursor, askedAt }: Work,
-): Promise<Step> {
+export async function planCancelStep(parts: StepParts, work: Work): Promise<Step> {
+  const { queue, history } = parts
+  const { selection, cursor, askedAt } = work
+  if (selection.key) return planCancelByKey(parts, work)
   const named = selection.ids && nextIds(selection.ids, cursor, POSTBACKS_PER_STEP)
   const search: PostbackSearch = {
     ...selection,

@@ -20,7 +20,7 @@ export const ARCHIVED_CAUSE = `coalesce(
   nullIf(JSONExtractString(attempts, -1, 'error'), ''),
   toString(reason))`
 
-export interface FoundPostback extends Omit<PostbackRecord, 'request' | 'attempts'> {
+export interface FoundPostback extends Omit<PostbackRecord, 'request' | 'terms' | 'provider_id' | 'attempts'> {
   cause: string | null
   attempt_count: number
   request_bytes: number

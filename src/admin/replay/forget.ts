@@ -1,7 +1,6 @@
 import { NIL as FIRST_ID } from 'uuid'
 import { readCopiedVersions } from '../../archive/cleanup.ts'
 import type { HistoryStores } from '../../history/records.ts'
-import { ARCHIVED_TABLES, type ArchivedTable } from '../../model/jobs.ts'
 import type { Loop, Loops } from '../../runtime/loop.ts'
 import { MAX_IDS_PER_QUERY } from '../../stores/clickhouse.ts'
 import { arrayOf, transact } from '../../stores/postgres.ts'
@@ -10,10 +9,11 @@ import { requireArchive } from './step.ts'
 const EVERY_MS = 3_600_000
 const OPERATION_LIFETIME = '30 days'
 const MARKS = { postbacks: { table: 'replays', key: 'original_id' }, events: { table: 'reroutes', key: 'event_id' } }
+const MARKED_TABLES = ['events', 'postbacks'] as const
 
 /** Deletes old operations, and the marks of replays and reroutes whose rows have left the history. */
 export function startForgetting(stores: HistoryStores, historyRetentionMs: number | undefined, loops: Loops): Loop {
-  const cursors = new Map<ArchivedTable, string>(ARCHIVED_TABLES.map((table) => [table, FIRST_ID]))
+  const cursors = new Map<keyof typeof MARKS, string>(MARKED_TABLES.map((table) => [table, FIRST_ID]))
   return loops.start('forgetting old operations', async () => {
     const [pending] = cursors
     if (pending && historyRetentionMs !== undefined) {
@@ -24,7 +24,7 @@ export function startForgetting(stores: HistoryStores, historyRetentionMs: numbe
       return 0
     }
     await stores.database`delete from fanpost.operations where finished_at < now() - ${OPERATION_LIFETIME}::interval`
-    for (const table of ARCHIVED_TABLES) cursors.set(table, FIRST_ID)
+    for (const table of MARKED_TABLES) cursors.set(table, FIRST_ID)
     return EVERY_MS
   })
 }
@@ -32,7 +32,7 @@ export function startForgetting(stores: HistoryStores, historyRetentionMs: numbe
 /** Age alone is not enough: ClickHouse drops old rows when it likes, and until then they could be replayed again. */
 async function forgetMarks(
   stores: HistoryStores,
-  rows: ArchivedTable,
+  rows: keyof typeof MARKS,
   afterId: string,
   before: Date,
 ): Promise<string | undefined> {

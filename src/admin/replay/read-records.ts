@@ -1,5 +1,4 @@
 import type { HistoryStores } from '../../history/records.ts'
-import type { ArchivedTable } from '../../model/jobs.ts'
 import { type EventRecord, type PostbackRecord, RECORD_VIEWS } from '../../model/records.ts'
 import { arrayOf, runAlone } from '../../stores/postgres.ts'
 import { requireArchive } from './step.ts'
@@ -12,7 +11,7 @@ interface RecordOf {
 }
 
 /** Each row at its latest version. The archive is asked only for those that PostgreSQL no longer has. */
-export async function readRecords<Table extends ArchivedTable>(
+export async function readRecords<Table extends keyof RecordOf>(
   stores: HistoryStores,
   table: Table,
   ids: string[],

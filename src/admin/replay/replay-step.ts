@@ -37,7 +37,8 @@ export async function planReplayStep({ queue, history, settings }: StepParts, wo
     async prepare() {
       const replays = rebuilt ?? (await copyAsStored(history, originals))
       await new Lanes(queue.boss).open(replays.map(({ original }) => original.watcher))
-      return (tx) => createReplays(queue.boss, tx, replays, { operationId: work.id, settingsAt: current.appliedAt })
+      const circumstances = { operationId: work.id, settingsAt: current.appliedAt, now: Date.now() }
+      return (tx) => createReplays(queue.boss, tx, replays, circumstances)
     },
   }
 }
@@ -110,7 +111,8 @@ async function copyAsStored(stores: HistoryStores, originals: FoundPostback[]): 
     const record = records.get(original.id)
     if (!record) throw new Error(`the postback ${original.id} was found and then could not be read`)
     const request: PreparedRequest = JSON.parse(record.request)
-    return { id: newId(), original, request: { ...request, idempotency_key: request.idempotency_key ?? original.id } }
+    request.idempotency_key ??= original.id
+    return { id: newId(), original, request, terms: record.terms ? JSON.parse(record.terms) : undefined }
   })
 }
 

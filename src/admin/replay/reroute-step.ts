@@ -39,11 +39,11 @@ export async function planRerouteStep({ queue, history, settings }: StepParts, w
       const proposals = proposed.flatMap(({ mendings }) => [...mendings.values()].flat())
       const backlogged = new Set(proposals.flatMap(({ decision, postback }) => (postback ? decision.watcher : [])))
       await new Lanes(queue.boss).open(backlogged)
+      const circumstances = { settingsAt: appliedAt, backlogged, now: Date.now() }
       return async (tx) => {
         let refused = 0
         await isolateBadItems(proposed, {
-          attempt: (batch) =>
-            tx.savepoint((part) => commitRerouting(queue.boss, part, batch, { settingsAt: appliedAt, backlogged })),
+          attempt: (batch) => tx.savepoint((part) => commitRerouting(queue.boss, part, batch, circumstances)),
           isDataError,
           setAside: () => void refused++,
         })

@@ -1,6 +1,6 @@
 import * as v from 'valibot'
 import { POSTBACK_STATUSES, REPLAYABLE_STATUSES } from '../../model/postback.ts'
-import { flag, oneOf, section, slug, text } from '../../rules/schemas.ts'
+import { flag, listOf, oneOf, section, slug, text } from '../../rules/schemas.ts'
 import { instantSchema } from '../query.ts'
 
 const MAX_IDS = 1000
@@ -51,6 +51,7 @@ export const replayBodySchema = section(
 export const cancelBodySchema = section(
   {
     ...workEntries,
+    key: v.optional(listOf(text, '["order-17"]')),
     status: v.optional(v.picklist(['pending'], 'must be pending: no other postback can be cancelled')),
   },
   '{ "watcher": "tracker" }',
@@ -66,6 +67,7 @@ const selectionSchema = v.partial(
     ids: v.array(v.string()),
     watcher: v.string(),
     rule: v.string(),
+    key: v.array(v.string()),
     status: v.picklist(POSTBACK_STATUSES),
     cause: v.string(),
     from: v.string(),

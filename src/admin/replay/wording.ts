@@ -43,10 +43,10 @@ export function warnOfRepeats(mayHaveArrived: number): string {
   return `${mayHaveArrived.toLocaleString('en')} of them got no answer and may have arrived: check with the recipient first.`
 }
 
-export function describeSelection({ ids, mode, ...filter }: Selection): string {
+export function describeSelection({ ids, mode, key, ...filter }: Selection): string {
   const named = ids ? [ids.length === 1 ? `id ${ids[0]}` : `${ids.length} ids`] : []
   const terms = Object.entries(filter).flatMap(([name, value]) => (value ? `${name} ${value}` : []))
-  return [...named, ...terms, ...(mode === 'rebuilt' ? ['rebuilt'] : [])].join(', ')
+  return [...named, ...terms, ...(key ? ['one key'] : []), ...(mode === 'rebuilt' ? ['rebuilt'] : [])].join(', ')
 }
 
 export function totalOf(skipped: Skipped): number {

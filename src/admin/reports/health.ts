@@ -31,6 +31,7 @@ export const healthSchema = v.object({
     }),
   ),
   silent_sources: v.array(v.object({ id: v.string(), last_accepted_at: v.nullable(v.string()) })),
+  unread_sources: v.array(v.object({ id: v.string(), error: v.string() })),
   stuck_jobs: v.array(stuckJobsSchema),
 })
 export type Health = v.InferOutput<typeof healthSchema>
@@ -54,6 +55,7 @@ export async function readHealth(database: Database, settings: Settings | undefi
       return [{ id, waiting, cause: paused_by ? `paused_by_${paused_by}` : 'breaker_open' }]
     }),
     silent_sources: sources.filter(({ last_accepted_at }) => (last_accepted_at ?? '') < silentSince),
+    unread_sources: sources.flatMap(({ id, reader }) => (reader?.error ? { id, error: reader.error } : [])),
     stuck_jobs: await readStuckJobs(database, heldLanes),
   }
 }

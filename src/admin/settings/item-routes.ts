@@ -2,6 +2,7 @@ import * as v from 'valibot'
 import { isValueObject } from '../../rules/json.ts'
 import type { Problem } from '../../rules/problem.ts'
 import { wholeNumber } from '../../rules/schemas.ts'
+import { warningsIn } from '../../settings/diff.ts'
 import { type Collection, findItem, idOf } from '../../settings/document.ts'
 import { ITEM_NAMES } from '../../settings/item-names.ts'
 import { exactJson } from '../json.ts'
@@ -78,12 +79,15 @@ export function itemRoutes(collection: Collection, parts: Pick<AdminParts, 'stor
       ...SETTINGS_WRITE,
       method: 'DELETE',
       path,
-      summary: `Delete one of the ${collection}`,
+      summary: `Delete one of the ${collection}${collection === 'sources' ? '; 200 with a `warning` if it leaves a slot behind' : ''}`,
       async handle(call) {
         const result = await store.edit({ kind: 'delete', collection, id: call.param('id') }, editOptions(call))
         if (result.kind !== 'applied') return refusal(result)
         await afterEdit(settings, call, result)
-        return call.http.body(null, 204, etag(result.revision))
+        const [warning] = warningsIn(result.changes)
+        return warning
+          ? exactJson({ warning }, 200, etag(result.revision))
+          : call.http.body(null, 204, etag(result.revision))
       },
     }),
   ]

@@ -60,10 +60,13 @@ function findLacking(document: SettingsDocument, preset: string): string[] {
   return problems.flatMap(({ message }) => message.match(/^\S+(?= is (?:not defined|required))/) ?? [])
 }
 
-function listAsks(root: string, { when, rules, delivery }: ValueObject, lacking: string[]): Ask[] {
+function listAsks(root: string, { when, rules, delivery, smtp, amqp }: ValueObject, lacking: string[]): Ask[] {
   // A Rule's own `mapping` can read vars, while the words of its checks read nothing.
-  const readers = root === 'mapping' && Array.isArray(rules) ? rules.map((rule) => memberOf(rule, 'request')) : rules
-  const text = stringifyJson([lacking, when, readers, delivery])
+  const readers =
+    root === 'mapping' && Array.isArray(rules)
+      ? rules.map((rule) => ['request', 'email', 'publish'].map((action) => memberOf(rule, action)))
+      : rules
+  const text = stringifyJson([lacking, when, readers, delivery, smtp, amqp])
   const names = text.match(new RegExp(`(?<=(?<![\\w.])${root}\\.)[\\p{L}\\p{N}_-]+`, 'gu')) ?? []
   return [...new Set(names)].map((name) => ({ name, required: lacking.includes(`${root}.${name}`) }))
 }

@@ -1,5 +1,7 @@
 import * as v from 'valibot'
-import { shownRequestSchema } from '../../history/story-schema.ts'
+import { showTerms } from '../../history/story.ts'
+import { shownRequestSchema, shownTermsSchema } from '../../history/story-schema.ts'
+import { inspect } from '../../intake/inspect.ts'
 import { OUTCOMES } from '../../model/decision.ts'
 import { newId } from '../../model/ids.ts'
 import { compileCondition, conditionSchema, testCondition } from '../../rules/conditions.ts'
@@ -27,6 +29,8 @@ export const previewSchema = v.object({
       reason: v.string(),
       message: v.optional(v.string()),
       request: v.optional(shownRequestSchema),
+      terms: v.optional(shownTermsSchema),
+      cancels: v.optional(v.object({ rule: v.string(), key: v.array(v.string()) })),
       may_be_limited: v.pipe(v.boolean(), v.description('It has `once` or limits, which a preview does not read.')),
     }),
   ),
@@ -48,14 +52,18 @@ export async function previewWatcher(parts: Parts, watcher: ValueObject, sample:
     return { decisions: [] }
   }
   const { proposals, skipped } = await tryWatcher(parts, watcher, sample)
-  const decisions = proposals.map(({ decision: { rule, outcome, reason, message }, postback, once, charges }) => ({
-    rule,
-    outcome,
-    reason,
-    message,
-    request: postback && showRequest(postback.request),
-    may_be_limited: Boolean(once ?? charges),
-  }))
+  const decisions = proposals.map(
+    ({ decision: { rule, outcome, reason, message }, postback, cancellation, once, charges }) => ({
+      rule,
+      outcome,
+      reason,
+      message,
+      request: postback && showRequest(postback.request),
+      terms: postback?.terms && showTerms(postback.terms),
+      cancels: cancellation && { rule: cancellation.rule, key: cancellation.key },
+      may_be_limited: Boolean(once ?? charges),
+    }),
+  )
   return { skipped, decisions }
 }
 
@@ -63,13 +71,20 @@ export async function previewWatcher(parts: Parts, watcher: ValueObject, sample:
 export async function tryWatcher(parts: Parts, watcher: ValueObject, sample: Sample): Promise<Trial> {
   const settings = await compileEnabled(parts, watcher)
   const event = await requireSample(parts.history, parts.store, sample)
+  const lookup = settings.findSource(event.platform, event.brand)
+  // For a pasted payload's type and schema version. What intake would reject can still be tried.
+  if (lookup.source) inspect(lookup.source, settings.routing, event)
   const everyone = proposeDecisions(settings.routing, event, newId)
   const proposals = everyone.filter(({ decision }) => decision.watcher === idOf(watcher))
   if (proposals.length > 0) return { settings, event, proposals, skipped: undefined }
 
   const { document } = await parts.store.read()
   const [merged = watcher] = expandPresets({ ...document, watchers: [watcher] }, []).document.watchers
-  return { settings, event, proposals, skipped: explainSkip(merged, event, eventFields(settings.routing, event)) }
+  const isReceipt = settings.routing.receipts.has(event.source) && merged.platforms === undefined
+  const skipped = isReceipt
+    ? 'a receipt reaches only the Watchers that list its platform'
+    : explainSkip(merged, event, eventFields(settings.routing, event))
+  return { settings, event, proposals, skipped }
 }
 
 function compileEnabled({ store }: Parts, watcher: ValueObject): Promise<Settings> {

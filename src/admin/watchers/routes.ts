@@ -14,7 +14,7 @@ const watcher = v.pipe(
   v.description('A Watcher as it would be saved. It is tried as if enabled, and not saved.'),
 )
 
-export function watcherDraftRoutes(parts: Pick<AdminParts, 'store' | 'history' | 'dispatcher'>): Route[] {
+export function watcherDraftRoutes(parts: Pick<AdminParts, 'store' | 'history' | 'guard'>): Route[] {
   return [
     route({
       method: 'GET',

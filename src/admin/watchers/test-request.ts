@@ -22,17 +22,18 @@ export const testResultSchema = v.object({
   error: v.optional(v.string()),
   message: v.optional(v.string()),
   duration_ms: v.optional(v.number()),
+  provider_id: v.optional(v.string()),
 })
 
 export type TestResult = v.InferOutput<typeof testResultSchema>
 
 /** One attempt outside the queue: no postback, counter, breaker or pause knows of it. */
 export async function sendTestRequest(
-  parts: Pick<AdminParts, 'store' | 'history' | 'dispatcher'>,
+  parts: Pick<AdminParts, 'store' | 'history' | 'guard'>,
   test: { watcher: ValueObject; rule: string; sample: Sample },
   note: (summary: string) => void,
 ): Promise<TestResult | Response> {
-  const { settings, event, proposals, skipped } = await tryWatcher(parts, test.watcher, test.sample)
+  const { settings, proposals, skipped } = await tryWatcher(parts, test.watcher, test.sample)
   const watcher = settings.watchers.get(idOf(test.watcher))
   const postback = proposals.find(({ decision }) => decision.rule === test.rule)?.postback
   if (!watcher || !postback) {
@@ -42,13 +43,9 @@ export async function sendTestRequest(
 
   note(`sent a test request for ${watcher.id}/${test.rule}`)
   // A new Attempter, so that no access token of a draft's credentials is kept.
-  const { verdict, result } = await new Attempter(parts.dispatcher).attempt(watcher, {
-    id: postback.id,
-    request: JSON.stringify(postback.request),
-    attempt: 1,
-    received_at: event.receivedAt,
-    claimed_at: Date.now(),
-  })
+  const attempter = new Attempter(parts.guard)
+  const first = { id: postback.id, request: JSON.stringify(postback.request), attempt: 1 }
+  const { verdict, result } = await attempter.attempt(watcher, first).finally(() => attempter.stop())
   const { outcome: _, ...reply } = result
   const reason = verdict.kind === 'failed' ? verdict.reason : undefined
   return { request: showRequest(postback.request), verdict: verdict.kind, reason, ...reply }

@@ -63,7 +63,7 @@ function parseLines(text: string, parse: (line: string) => BatchItem): Batch | R
   return { items, itemType: ITEM_TYPE }
 }
 
-function parseLine(line: string): BatchItem {
+export function parseLine(line: string): BatchItem {
   const text = line.trim()
   const read = readJson(text)
   return { ...('rejection' in read ? read : asEvent(read.value)), text }

@@ -3,8 +3,8 @@ import { at, type Context } from '../context.ts'
 import { ESCAPES } from '../escaping.ts'
 import { concat } from '../templates/secret-text.ts'
 import { compileTemplate, type Landing, landingFor, type Render } from '../templates/template.ts'
-import type { RequestOutput } from '../watcher-schema.ts'
 import { compileJsonBody } from './json-body.ts'
+import type { ContentOutput } from './schemas.ts'
 
 interface Body {
   contentType: string
@@ -13,8 +13,10 @@ interface Body {
 
 const FORM_TYPE = 'application/x-www-form-urlencoded'
 
+export const IN_MARKUP: Landing = { escape: 'none', literal: ESCAPES.none, value: escapeMarkup }
+
 /** The body that a Rule writes, if it writes one. */
-export function compileBody(request: RequestOutput, context: Context): Body | undefined {
+export function compileBody(request: ContentOutput, context: Context): Body | undefined {
   if (request.json !== undefined) {
     const render = compileJsonBody(request.json, request.required ?? [], at(context, 'json'))
     return { contentType: 'application/json', render }
@@ -43,7 +45,7 @@ function compileForm(form: Record<string, string>, context: Context): Render {
 function textLanding(contentType: string): Landing {
   const literal = ESCAPES.none
   if (contentType.includes(FORM_TYPE)) return { escape: 'form', literal }
-  if (/[/+](xml|html)\b/.test(contentType)) return { escape: 'none', literal, value: escapeMarkup }
+  if (/[/+](xml|html)\b/.test(contentType)) return IN_MARKUP
   if (!contentType.includes('json')) return { escape: 'none', literal }
   return {
     escape: 'json',

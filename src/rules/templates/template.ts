@@ -14,6 +14,7 @@ import type { SecretReference, SecretText } from '../../model/request.ts'
 import { type Context, report } from '../context.ts'
 import { ESCAPES } from '../escaping.ts'
 import { type Fields, textOf } from '../fields.ts'
+import { resolveText } from '../secrets.ts'
 import { compileCase, compileFor, compileIf } from './blocks.ts'
 import { compileExpression, type Expression, missingValue, referenceTo } from './expression.ts'
 import { concat } from './secret-text.ts'
@@ -45,6 +46,13 @@ export function landingFor(escaping: SecretReference['escape']): Landing {
 
 export function compileTemplate(source: string, landing: Landing, context: Context): Render {
   return renderParts(parseTemplate(source, landing, context), landing)
+}
+
+/** A template that can use no secret, for text that is checked or looked up before it is sent. */
+export function compileOpenText(source: string, context: Context): (fields: Fields) => string {
+  const open = { ...context, roots: context.roots.filter((root) => root !== 'secrets') }
+  const render = compileTemplate(source.trim(), landingFor('header'), open)
+  return (fields) => resolveText(render(fields), () => '').trim()
 }
 
 export function parseTemplate(source: string, landing: Landing, context: Context): Part[] {

@@ -34,7 +34,7 @@ test('the commands tell a mistake from nothing to do', async () => {
   const { run } = await installWithFailures(1)
   expect(await run('cancel --watcher trakcer')).toMatchObject({ code: 1, stderr: 'there is no Watcher "trakcer"\n' })
   expect(await run('cancel --watcher tracker --from 2020-01-01')).toMatchObject({ code: 0 })
-  const wrong = ['trace c0 --limit 999', 'trace ', 'audit --since x', 'replay --watcher tracker --key €']
+  const wrong = ['trace c0 --limit 999', 'trace ', 'audit --since x', 'replay --watcher tracker --idempotency-key €']
   expect((await Promise.all(wrong.map(run))).map(({ code }) => code)).toEqual([2, 2, 2, 2])
 }, 90_000)
 

@@ -33,12 +33,12 @@ test("a read-only token gets the story's outline and none of its text, in the AP
   expect((await call('/sources/shop-acme/keys', 'POST')).status).toBe(403)
 
   const { stdout } = await runFanpost(['trace', id], { FANPOST_URL: fanpost.adminUrl, FANPOST_ADMIN_TOKEN: token })
-  expect(stdout).toMatch(/hidden from a read-only token.*picky {2}unmatched.*HTTP 400\n/s)
+  expect(stdout).toMatch(/hidden from a read-only token.*picky {2}unmatched.*status 400\n/s)
   expect(stdout).not.toMatch(/private|null|undefined/)
 
   const page = await openConsole(fanpost.adminUrl, `/events/${id}`, { token })
   await page.getByText('A read-only token sees no payloads').waitFor()
-  expect(await page.locator('main').innerText()).toMatch(/a condition does not hold.*HTTP 400/s)
+  expect(await page.locator('main').innerText()).toMatch(/a condition does not hold.*status 400/s)
   await page.getByRole('link', { name: 'shop-acme' }).click()
   await page.getByText('Given in the settings').waitFor()
   expect(await page.locator('main :is(button, input):enabled:not([aria-label="Copy"])').count()).toBe(0)

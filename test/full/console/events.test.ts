@@ -39,7 +39,7 @@ test('a value leads to the whole story, which is the same after cleanup', async 
   expect(await text('Raw request')).toContain(PAYLOAD)
   expect(await text('Decisions')).toContain(`payload.status eq "approved" does not hold: the value is "${MARKUP}"`)
   expect(await text('Postbacks')).toContain(`GET ${recipient.url}/tracker?click=c1`)
-  expect(await text('Postbacks')).toMatch(/retry\s+HTTP 503.*<img src=x.*delivered\s+HTTP 200/s)
+  expect(await text('Postbacks')).toMatch(/retry\s+status 503.*<img src=x.*delivered\s+status 200/s)
   expect(await page.locator('main img').count()).toBe(0)
   const before = await page.locator('main').innerText()
 
@@ -89,7 +89,7 @@ test('a story among hundreds of decisions says why it waits, and follows its pos
   await eventually(async () => expect(await rows.allInnerTexts()).toEqual([expect.stringContaining('eq 299')]))
 
   await fanpost.api('POST', '/watchers/tracker/resume')
-  await region(page, 'Postbacks').getByText('HTTP 200').waitFor()
+  await region(page, 'Postbacks').getByText('status 200').waitFor()
   await page.getByText('Updating live').waitFor({ state: 'detached' })
 })
 

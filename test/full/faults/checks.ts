@@ -29,7 +29,7 @@ export function checkRecipients({ load, recipients: { sightings } }: Scene): str
 /** PostgreSQL is empty by now, so the archive is all the history there is. */
 export async function checkHistory({ clickhouse, load, recipients }: Scene): Promise<void> {
   const events = await clickhouse.query<{ id: string }>(
-    "SELECT id FROM fanpost_events FINAL WHERE status = 'accepted' AND finished_at IS NOT NULL",
+    "SELECT id FROM fanpost_events FINAL WHERE brand = 'acme' AND status = 'accepted' AND finished_at IS NOT NULL",
   )
   expect.soft(events.length, 'routed events in history').toBe(load.accepted.size)
   expect
@@ -40,7 +40,7 @@ export async function checkHistory({ clickhouse, load, recipients }: Scene): Pro
     .toEqual([])
 
   const copies = await clickhouse.query<PostbackCopy>(
-    'SELECT id, event_id, watcher, status, attempts FROM fanpost_postbacks FINAL',
+    "SELECT id, event_id, watcher, status, attempts FROM fanpost_postbacks FINAL WHERE brand = 'acme'",
   )
   const seen = groupBy(recipients.sightings, ({ key }) => key)
   expect.soft(copies.length, 'postbacks in history').toBe(seen.size)
@@ -66,9 +66,11 @@ function agrees(copy: PostbackCopy, requests: Sighting[]): boolean {
   )
 }
 
-export async function checkAudit({ audit, load }: Scene): Promise<void> {
+export async function checkAudit({ audit, load }: Scene, otherEvents: number): Promise<void> {
   const { code, stdout } = await audit()
-  expect.soft(JSON.parse(stdout), 'the audit').toMatchObject({ ok: true, events_accepted: load.accepted.size })
+  expect
+    .soft(JSON.parse(stdout), 'the audit')
+    .toMatchObject({ ok: true, events_accepted: load.accepted.size + otherEvents })
   expect.soft(code, 'the audit’s exit code').toBe(0)
 }
 

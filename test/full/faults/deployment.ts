@@ -11,7 +11,7 @@ const CLEANUP_EVERY_MS = 3000
 export type Deployment = Awaited<ReturnType<typeof deploy>>
 
 /** Two intakes, three workers and an admin, on stores of their own. Only retention differs from the defaults. */
-export async function deploy(watchers: object[]) {
+export async function deploy(watchers: object[], more: object = {}) {
   const [queueDatabase, adminDatabase, clickhouse] = await Promise.all([
     startCluster(),
     startCluster(),
@@ -36,6 +36,7 @@ export async function deploy(watchers: object[]) {
   expect(await runFanpost(['migrate'], env)).toMatchObject({ code: 0 })
   const admin = await startRole(['admin'], env)
   await admin.apply(settingsWith(watchers))
+  expect((await admin.api('POST', '/settings/apply', { settings: more })).code).toBe(200)
   const start = (role: string, count: number) =>
     Promise.all(Array.from({ length: count }, () => startRole([role], env)))
   const [intakes, workers] = await Promise.all([start('intake', 2), start('worker', 3)])

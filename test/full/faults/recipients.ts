@@ -38,7 +38,7 @@ export async function startRecipients() {
       sighting.answered = await decide(sighting, response)
       return sighting.answered
     })
-    return watcherFor(url, watcher, { when })
+    return watcherFor(url, watcher, { brands: ['acme'], when })
   }
 
   function answerSlowly({ key }: Sighting, response: ServerResponse): Promise<number> {

@@ -4,6 +4,7 @@ import { chance, SEED, shuffled } from './chance.ts'
 import { checkAudit, checkHistory, checkProcesses, checkRecipients } from './checks.ts'
 import { deploy } from './deployment.ts'
 import { startLoad } from './load.ts'
+import { checkNotifications, prepareNotifications } from './notifications.ts'
 import {
   crashQueueDatabase,
   deleteJobs,
@@ -18,7 +19,9 @@ import { until } from './until.ts'
 test('no fault loses an accepted event, misleads history or needs a restart', { timeout: 600_000 }, async () => {
   console.log(`FANPOST_TEST_SEED=${SEED}`)
   const recipients = await startRecipients()
-  const deployment = await deploy(recipients.watchers)
+  const notifications = await prepareNotifications()
+  const deployment = await deploy(recipients.watchers, notifications.settings)
+  notifications.start(deployment)
   const load = startLoad(deployment.intakes)
   const scene = { ...deployment, recipients, load }
 
@@ -28,15 +31,18 @@ test('no fault loses an accepted event, misleads history or needs a restart', { 
     console.log(reports.join('\n'))
   }
 
-  await load.finish()
+  await Promise.all([load.finish(), notifications.finish()])
   await until(async () => {
     const left = await scene.sql`
-      select id, status, job_id from fanpost.events union all select id, status, job_id from fanpost.postbacks limit 5`
+      select id, status, job_id from fanpost.events union all select id, status, job_id from fanpost.postbacks
+      union all select id, status, job_id from fanpost.receipts limit 5`
     expect([...left], 'rows not yet finished, archived and cleaned up').toEqual([])
   })
   console.log(checkRecipients(scene))
   await checkHistory(scene)
-  await checkAudit(scene)
+  const { summary, accepted } = await checkNotifications(deployment, notifications)
+  console.log(summary)
+  await checkAudit(scene, accepted)
   console.log(await checkProcesses(scene))
 })
 

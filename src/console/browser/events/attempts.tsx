@@ -29,7 +29,7 @@ function Attempt({ attempt, isUnderWay }: { attempt: AttemptStory; isUnderWay: b
       <div class="row">
         <strong>Attempt {attempt.number}</strong>
         <Badge>{isUnderWay ? 'sending' : attempt.outcome}</Badge>
-        {status_code !== null && <code>HTTP {status_code}</code>}
+        {status_code !== null && <code>status {status_code}</code>}
         <span class="grow" />
         <span class="muted">
           {duration_ms !== undefined && `${formatCount(duration_ms)} ms · `}

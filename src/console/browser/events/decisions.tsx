@@ -11,6 +11,7 @@ import { Narrowed } from './narrowed.tsx'
 import { PostbackLink } from './postbacks.tsx'
 import { explain } from './reasons.ts'
 
+const MAX_LINKS = 5
 const ORDER: Decision['outcome'][] = ['error', 'limited', 'matched', 'unmatched']
 
 export function Decisions({ story }: { story: Story }): JSX.Element {
@@ -71,9 +72,14 @@ function DecisionRow({ decision }: { decision: Decision }): JSX.Element {
         <Badge>{outcome}</Badge>
       </td>
       <td class="wrap">
-        {outcome !== 'matched' && explain(decision)}
+        {decision.reason !== 'matched' && explain(decision)}
         {outcome === 'matched' && rule === null && <span class="muted">the Watcher's own conditions hold</span>}
         {postback && <PostbackLink id={postback}>made a postback</PostbackLink>}
+        {[...new Set([...(decision.too_late ?? []), ...(decision.cancelled ?? [])])].slice(0, MAX_LINKS).map((id) => (
+          <p key={id}>
+            <Link href={`/events?q=${id}`}>{id}</Link>
+          </p>
+        ))}
         {rerouted_at && (
           <p class="muted">
             Routed again <Time at={rerouted_at} />

@@ -3,6 +3,7 @@ import type { JSX } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import { Link, useLocation, useSearchParams } from 'wouter-preact'
 import type { Hold, PostbackStory } from '../../../history/story-schema.ts'
+import { isReplayable } from '../../../model/postback.ts'
 import { CancelButton, ReplayButton } from '../failures/replay-buttons.tsx'
 import { Card } from '../kit/layout.tsx'
 import { Notice } from '../kit/states.tsx'
@@ -11,6 +12,8 @@ import { plural } from '../kit/words.ts'
 import { Attempts } from './attempts.tsx'
 import { Narrowed } from './narrowed.tsx'
 import { explain } from './reasons.ts'
+import { Receipts } from './receipts.tsx'
+import { TermsFacts } from './terms.tsx'
 
 const OPEN_UP_TO = 4
 const ORDER: PostbackStory['status'][] = [
@@ -99,11 +102,13 @@ function PostbackDetails({ postback, all }: { postback: PostbackStory; all: Post
   return (
     <div class="stack">
       {status === 'pending' && <Waiting postback={postback} />}
-      {reason && (
+      {reason && postback.finished_at && (
         <Notice tone={status === 'failed' ? 'bad' : 'plain'}>{`Not delivered: ${explain({ reason })}.`}</Notice>
       )}
       {request && <RequestText request={request} />}
+      {postback.terms && <TermsFacts terms={postback.terms} />}
       <Attempts attempts={postback.attempts} isSending={status === 'sending'} />
+      <Receipts receipts={postback.receipts} />
       <div class="heading">
         <div class="events-links">
           <code class="muted wrap">{id}</code>
@@ -114,18 +119,19 @@ function PostbackDetails({ postback, all }: { postback: PostbackStory; all: Post
           ))}
         </div>
         {status === 'pending' && <CancelButton postbackId={id} />}
-        {postback.finished_at && status !== 'delivered' && replays.length === 0 && <ReplayButton postbackId={id} />}
+        {isReplayable(status) && replays.length === 0 && <ReplayButton postbackId={id} />}
       </div>
     </div>
   )
 }
 
-function Waiting({ postback: { hold, next_attempt_at, attempts } }: { postback: PostbackStory }): JSX.Element {
+function Waiting({ postback: { hold, reason, next_attempt_at, attempts } }: { postback: PostbackStory }): JSX.Element {
   // Times in one format sort as text. A hold with no end leaves no time to promise.
   const at = hold && !hold.until ? undefined : [next_attempt_at, hold?.until].filter(Boolean).sort().at(-1)
   return (
     <Notice tone={hold ? 'warn' : 'info'}>
       {hold && <p>{HOLDS[hold.reason]}</p>}
+      {reason && <p>Waiting: {explain({ reason })}.</p>}
       {at && (
         <p>
           {attempts.length > 0 ? 'Next retry' : 'First attempt'}

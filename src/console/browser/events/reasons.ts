@@ -16,6 +16,17 @@ const REASONS = new Map(
     uncertain: 'it may have arrived, and this Watcher never risks a repeat',
     address_blocked: "the recipient's address is not public, and not in FANPOST_ALLOW_NETWORKS",
     watcher_deleted: 'its Watcher was deleted',
+    unroutable: 'the broker has no exchange or no queue for it',
+    delay: 'its Rule delays it',
+    rate: 'a rate of its Rule is used up',
+    key_busy: 'another postback with its key is being sent',
+    newer_version: 'a newer version has been seen for its key',
+    replaced: 'a later event with its key replaced it',
+    key_cancelled: 'its key was cancelled',
+    suppressed: 'its address is suppressed, after a bounce or a complaint',
+    past_expiry: 'it expired while it waited',
+    expires_before_retry: 'it would have expired before its next retry',
+    expires_before_turn: 'it would have expired before its rate allowed it',
   }),
 )
 

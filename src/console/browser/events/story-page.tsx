@@ -1,3 +1,4 @@
+import { CarriedReceipt } from './receipts.tsx'
 import './events.css'
 import { SearchX } from 'lucide-preact'
 import type { JSX } from 'preact'
@@ -61,6 +62,7 @@ function WholeStory({ story }: { story: Story }): JSX.Element {
 
 function Verdict({ story }: { story: Story }): JSX.Element {
   const { source, status, reason, original, routed_at } = story
+  const label = [story.type, story.schema_version && `version ${story.schema_version}`].filter(Boolean).join(', ')
   return (
     <Card>
       <Facts
@@ -70,10 +72,12 @@ function Verdict({ story }: { story: Story }): JSX.Element {
           ['Source', source ? <Link href={`/sources/${source}`}>{source}</Link> : 'none'],
           ['Platform', story.platform],
           ['Brand', story.brand],
-          ['Sender', story.request?.ip ?? 'hidden'],
+          ['Sender', story.request ? story.request.ip || story.request.method.toLowerCase() : 'hidden'],
+          ...(label ? [['Type', label] satisfies [string, string]] : []),
           ['Routed', routed_at ? <Time at={routed_at} /> : status === 'accepted' ? 'not yet' : 'no'],
         ]}
       />
+      {story.receipt && <CarriedReceipt receipt={story.receipt} />}
       {original && (
         <Notice tone="warn">
           <p>Its source had already accepted an event with the same duplicate key, so this one was not routed.</p>
@@ -95,7 +99,8 @@ function Verdict({ story }: { story: Story }): JSX.Element {
 
 function Received({ story: { request, payload, platform, brand } }: { story: Story }): JSX.Element {
   if (!request) return <Notice tone="plain">A read-only token sees no payloads, requests or replies.</Notice>
-  const url = `/v1/events/${platform}/${brand}${request.query && `?${request.query}`}`
+  const isRead = ['OUTBOX', 'CDC'].includes(request.method)
+  const url = isRead ? '' : `/v1/events/${platform}/${brand}${request.query && `?${request.query}`}`
   return (
     <div class="stack">
       <Card title="Payload" about="The fields that Rules read">

@@ -80,7 +80,11 @@ export function RequestText({ request, label = 'Request' }: { request: ShownRequ
   const body = request.body ?? (request.body_base64 && `(as base64) ${request.body_base64}`)
   return (
     <Code label={label}>
-      {[`${request.method} ${request.url}`, ...headers, ...(body ? ['', body] : [])].join('\n')}
+      {[
+        `${request.method} ${request.url}`,
+        ...headers,
+        ...[body, request.html].flatMap((text) => (text ? ['', text] : [])),
+      ].join('\n')}
     </Code>
   )
 }

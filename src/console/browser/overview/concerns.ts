@@ -29,6 +29,7 @@ export function concernsOf(health: Health, limits: LimitUse[]): Concern[] {
     ...health.held_watchers.map(heldWatcher),
     ...health.stuck_jobs.map(stuckJobs),
     ...(health.stranded_rows > 0 ? [stranded(health.stranded_rows)] : []),
+    ...health.unread_sources.map(unreadSource),
     ...health.silent_sources.map(silentSource),
     // One user who has reached a limit for each user is no news.
     ...limits.filter(({ share, by }) => share === 1 && by.length === 0).map(reachedLimit),
@@ -62,6 +63,17 @@ function stranded(rows: number): Concern {
   const detail = 'Their jobs are gone. A running worker gives them new ones within a minute.'
   const href = '/postbacks?status=pending'
   return { tone: 'warn', kind: 'Stranded', subject: plural(rows, 'row'), detail, action: 'See what waits', href }
+}
+
+function unreadSource({ id, error }: Health['unread_sources'][number]): Concern {
+  return {
+    tone: 'bad',
+    kind: 'Not being read',
+    subject: id,
+    detail: error,
+    action: 'Open the source',
+    href: `/sources/${id}`,
+  }
 }
 
 function silentSource({ id, last_accepted_at }: Health['silent_sources'][number]): Concern {

@@ -5,13 +5,20 @@ import { FirstFew } from './first-few.tsx'
 
 export const DIMENSION_TITLES = { day: 'Day', brand: 'Brand', source: 'Source', watcher: 'Watcher' }
 
-const FACT_TITLES: Record<string, string> = { verdicts: 'Events', decisions: 'Decisions', postbacks: 'Postbacks' }
+const FACT_TITLES: Record<string, string> = {
+  verdicts: 'Events',
+  decisions: 'Decisions',
+  postbacks: 'Postbacks',
+  receipts: 'Receipts',
+}
 /** Shown only when they have a count, to leave room for the others. */
 const RARE_COLUMNS = ['postbacks_cancelled', 'postbacks_expired', 'postbacks_superseded']
 
 export function ReportTable({ report }: { report: ReportReply }): JSX.Element {
   const { by, totals } = report
-  const columns = report.columns.filter(({ id }) => totals[id] || !RARE_COLUMNS.includes(id))
+  const columns = report.columns.filter(
+    ({ id, fact }) => totals[id] || !(RARE_COLUMNS.includes(id) || fact === 'receipts'),
+  )
   const facts = [...new Set(columns.map(({ fact }) => fact))]
   const classOf = (index: number): string =>
     columns[index]?.fact === columns[index - 1]?.fact ? 'number' : 'number report-first'

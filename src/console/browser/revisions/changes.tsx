@@ -4,7 +4,7 @@ import { stringifyJson, type Value } from '../../../rules/json.ts'
 import type { FieldChange } from '../../../settings/diff.ts'
 import { nameOf } from '../../../settings/item-names.ts'
 import { formatPath } from '../../../settings/path.ts'
-import type { Tone } from '../kit/states.tsx'
+import { Notice, type Tone } from '../kit/states.tsx'
 import { TableHead } from '../kit/table-head.tsx'
 import { Badge } from '../kit/values.tsx'
 import { describePath } from '../kit/words.ts'
@@ -28,6 +28,7 @@ export function Changes({ changes, headings }: { changes: ShownChange[]; heading
             <h3>{nameOf(change)}</h3>
             <Badge tone={TONES[change.action]}>{change.action}</Badge>
           </header>
+          {'warning' in change && change.warning && <Notice tone="warn">{change.warning}</Notice>}
           <Rows rows={rowsOf(change)} headings={headings} />
         </section>
       ))}

@@ -4,11 +4,13 @@ import { useLocation } from 'wouter-preact'
 import { textOf } from '../../../rules/fields.ts'
 import type { ValueObject } from '../../../rules/json.ts'
 import type { SettingsDocument } from '../../../settings/document.ts'
+import { slotAdvice } from '../../../settings/slot-advice.ts'
 import { useFullAccess } from '../data/queries.ts'
 import { saveItem } from '../data/settings.ts'
 import { listOf } from '../data/values.ts'
 import { Confirm } from '../kit/confirm.tsx'
 import { leaveUnasked } from '../kit/leave-guard.ts'
+import { Notice } from '../kit/states.tsx'
 import { toast } from '../kit/toasts.tsx'
 import { type Kind, NOUNS, titleOf } from './items.ts'
 
@@ -23,6 +25,7 @@ export function DeleteButton(props: { kind: Kind; item: ValueObject; document: S
   const id = textOf(item.id)
   const users = kind === 'sources' ? [] : usersOf(props.document, kind, id)
   const named = users.slice(0, MAX_NAMED).join(', ') + (users.length > MAX_NAMED ? ' and more' : '')
+  const advice = slotAdvice(item, undefined)
   const remove = async (): Promise<void> => {
     await saveItem(kind, id, undefined, item)
     toast(`Deleted ${titleOf(item)}`)
@@ -45,6 +48,7 @@ export function DeleteButton(props: { kind: Kind; item: ValueObject; document: S
               ? `It is used by ${named}. Delete or change those first, or disable it instead.`
               : 'Its history stays, and new events for it are rejected. Any keys and secrets are lost for good, so disable it instead if you may want it back.'}
           </p>
+          {advice && <Notice tone="warn">{advice}</Notice>}
         </Confirm>
       )}
     </>

@@ -1,5 +1,5 @@
 import { textOf } from '../../../rules/fields.ts'
-import { listOf } from '../data/values.ts'
+import { listOf, objectOf } from '../data/values.ts'
 import './sources.css'
 import { SearchX } from 'lucide-preact'
 import type { FunctionComponent, JSX } from 'preact'
@@ -16,7 +16,7 @@ import { DeleteButton } from './delete-button.tsx'
 import { useFreshKey } from './fresh-key.ts'
 import { disabledBy, hrefOf, type Kind, NOUNS, titleOf } from './items.ts'
 import { Keys } from './keys.tsx'
-import { SOURCE_SECTIONS } from './sections/all.ts'
+import { PLATFORM_SECTIONS, SOURCE_SECTIONS } from './sections/all.ts'
 import { generalSection } from './sections/general.tsx'
 import { SettingsForm } from './settings-form.tsx'
 import { SourceTable, State } from './tables.tsx'
@@ -75,6 +75,16 @@ function Source({ id, item, document }: ItemProps): JSX.Element {
   const [key, setKey] = useFreshKey(id)
   const platform = itemOf(document, 'platforms', textOf(item.platform))
   const inheritsKeys = item.keys === undefined && listOf(platform?.keys).length > 0
+  const isOnlyRead = (item.outbox ?? item.cdc) !== undefined && !objectOf(item.signature ?? platform?.signature).scheme
+  const keyless = isOnlyRead
+    ? {
+        without: 'It needs no key: it is read from a database, and takes no requests.',
+        warning: 'From now on, it will also take requests. Give it a duplicate key first.',
+      }
+    : {
+        without: 'It needs no key: its signature lets senders in.',
+        warning: 'From now on, every request will need this key as well as its signature.',
+      }
   return (
     <>
       {key && <FreshKey value={key} source={{ ...platform, ...item }} onDone={() => setKey(undefined)} />}
@@ -84,11 +94,11 @@ function Source({ id, item, document }: ItemProps): JSX.Element {
           <SourceUrl source={item} />
           <Keys
             owner={{ collection: 'sources', id }}
-            without={inheritsKeys ? "It uses its platform's keys." : 'It needs no key: its signature lets senders in.'}
+            without={inheritsKeys ? "It uses its platform's keys." : keyless.without}
             firstKeyWarning={
               inheritsKeys
                 ? "The platform's keys will stop working for this source at once. To rotate without a gap, do it on the platform's page."
-                : 'From now on, every request will need this key as well as its signature.'
+                : keyless.warning
             }
             onGenerated={setKey}
           />
@@ -116,7 +126,7 @@ function Platform({ id, item, document }: ItemProps): JSX.Element {
       <SettingsForm
         kind="platforms"
         stored={item}
-        sections={SOURCE_SECTIONS}
+        sections={PLATFORM_SECTIONS}
         about="Defaults for this platform's sources. A source's own setting replaces the default."
       />
     </>

@@ -2,6 +2,8 @@ import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
 import { textOf } from '../../../rules/fields.ts'
 import { stringifyJson, type ValueObject } from '../../../rules/json.ts'
+import { ApiError } from '../data/api.ts'
+import { EVENT_FIELDS } from '../data/choices.ts'
 import { queryClient, useAction, useFullAccess } from '../data/queries.ts'
 import { saveItem } from '../data/settings.ts'
 import { changed } from '../data/values.ts'
@@ -10,6 +12,7 @@ import { Card } from '../kit/layout.tsx'
 import { useLeaveGuard } from '../kit/leave-guard.ts'
 import { SaveFailure } from '../kit/save-failure.tsx'
 import { toast } from '../kit/toasts.tsx'
+import { FormContext } from '../watchers/draft/context.ts'
 import type { Kind } from './items.ts'
 import { errorsOf, tidied } from './sections/all.ts'
 import type { Section, SectionProps } from './sections/section.ts'
@@ -52,14 +55,17 @@ export function SettingsForm({ kind, stored, platform, sections, about }: Settin
       return stringifyJson(next.item) === stringifyJson(next.base) ? undefined : next
     })
   const props = { item, stored: base, platform, change, errorAt: errorsOf(save.error) }
+  const problems = save.error instanceof ApiError ? save.error.errors : []
 
   return (
     <Form onSubmit={() => edit && save.mutate(base)}>
       <Card flush title="Settings" about={about}>
         <fieldset disabled={!canChange || save.isPending}>
-          {sections.map((section) => (
-            <SectionFields key={section.title} section={section} {...props} />
-          ))}
+          <FormContext.Provider value={{ problems, fields: EVENT_FIELDS, secrets: [], preset: undefined }}>
+            {sections.map((section) => (
+              <SectionFields key={section.title} section={section} {...props} />
+            ))}
+          </FormContext.Provider>
         </fieldset>
       </Card>
       {edit && (

@@ -27,6 +27,7 @@ import { BasicsSection, SharedSection } from './sections/basics.tsx'
 import { DeliverySection } from './sections/delivery.tsx'
 import { EventsSection } from './sections/events.tsx'
 import { RulesSection } from './sections/rules.tsx'
+import { ServersSection } from './sections/servers.tsx'
 import { ValuesSection } from './sections/values.tsx'
 
 const NO_ID = { path: ['id'], message: 'is required' }
@@ -88,6 +89,7 @@ export function Editor({ start, isNew, document, catalog }: EditorProps): JSX.El
           <EventsSection settings={layered.settings} document={document} />
           <ValuesSection layered={layered} stored={stored} />
           <RulesSection layered={layered} />
+          <ServersSection layered={layered} />
           <DeliverySection settings={layered.settings} />
           <SharedSection layered={layered} catalog={catalog} />
         </fieldset>

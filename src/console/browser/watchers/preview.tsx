@@ -7,6 +7,7 @@ import type { TestResult } from '../../../admin/watchers/test-request.ts'
 import { stringifyJson } from '../../../rules/json.ts'
 import type { Problem } from '../../../rules/problem.ts'
 import { api } from '../data/api.ts'
+import { TermsFacts } from '../events/terms.tsx'
 import { Failure, Notice, type Tone } from '../kit/states.tsx'
 import { Badge, Code, RequestText } from '../kit/values.tsx'
 import { describePath } from '../kit/words.ts'
@@ -63,7 +64,7 @@ function Decision(props: {
   checked: Checked
   isCurrent: boolean
 }): JSX.Element {
-  const { rule, outcome, message, request, may_be_limited } = props.decision
+  const { rule, outcome, message, request, terms, cancels, may_be_limited } = props.decision
   const { watcher, sample } = props.checked
   const test = useMutation({
     mutationFn: () => api<TestResult>('POST', '/watchers/test', { body: { watcher, rule, sample } }),
@@ -84,9 +85,15 @@ function Decision(props: {
         <h3 class="wrap">{rule ?? 'Conditions for every Rule'}</h3>
       </div>
       {message && <p class="muted wrap">{message}</p>}
+      {cancels && (
+        <p class="wrap">
+          Cancels what “{cancels.rule}” has waiting for {cancels.key.join(', ')}.
+        </p>
+      )}
       {request && (
         <>
           <RequestText request={request} />
+          {terms && <TermsFacts terms={terms} />}
           {may_be_limited && <small class="muted">Its limits or “only once” may still stop a real event.</small>}
           <div class="row">
             <button

@@ -2,12 +2,14 @@ import type { ValueObject } from '../../../../rules/json.ts'
 import { ApiError } from '../../data/api.ts'
 import { duplicatesSection, requiredSection } from './fields.tsx'
 import { generalSection } from './general.tsx'
+import { contractSection, receiptsSection } from './notifications.tsx'
+import { readerSection } from './reader.tsx'
 import type { Section, SectionProps } from './section.ts'
 import { secretsSection, signatureSection } from './signature.tsx'
 import { addressesSection, rateSection, replySection } from './traffic.tsx'
 
-/** The form of a source, and of a platform's defaults. A new setting needs a Section and a line here. */
-export const SOURCE_SECTIONS: Section[] = [
+/** A platform's defaults for its sources. A new setting needs a Section and a line here. */
+export const PLATFORM_SECTIONS: Section[] = [
   generalSection,
   requiredSection,
   duplicatesSection,
@@ -16,7 +18,11 @@ export const SOURCE_SECTIONS: Section[] = [
   addressesSection,
   rateSection,
   replySection,
+  contractSection,
+  receiptsSection,
 ]
+
+export const SOURCE_SECTIONS: Section[] = [...PLATFORM_SECTIONS, readerSection]
 
 export function tidied(sections: Section[], item: ValueObject): ValueObject {
   return sections.reduce((result, { tidy }) => tidy?.(result) ?? result, item)

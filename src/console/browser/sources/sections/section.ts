@@ -1,5 +1,7 @@
 import type { FunctionComponent } from 'preact'
 import type { Value, ValueObject } from '../../../../rules/json.ts'
+import { objectOf } from '../../data/values.ts'
+import type { Slot } from '../../watchers/draft/slot.ts'
 
 export interface SectionProps {
   item: ValueObject
@@ -19,4 +21,10 @@ export interface Section {
   Fields: FunctionComponent<SectionProps>
   /** Turns what was typed into what is stored, such as by completing a field's name. */
   tidy?(item: ValueObject): ValueObject
+}
+
+/** The item as a slot, for the controls that the Watcher's form has too. */
+export function slotOf({ item, change }: SectionProps): Slot {
+  const removed = Object.fromEntries(Object.keys(item).map((key) => [key, undefined]))
+  return { path: [], value: item, inherited: undefined, set: (value) => change({ ...removed, ...objectOf(value) }) }
 }

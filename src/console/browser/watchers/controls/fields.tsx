@@ -32,7 +32,7 @@ export function Text(
 }
 
 /** The name of a field, such as `payload.click_id`. */
-export function FieldName(props: ControlProps): JSX.Element {
+export function FieldName(props: ControlProps & { keepEmpty?: boolean }): JSX.Element {
   return <Text mono keepEmpty suggestions={useForm().fields} placeholder="Choose a field" {...props} />
 }
 

@@ -9,6 +9,7 @@ import { useForm, useMistake } from '../draft/context.ts'
 import { type ControlProps, hintOf } from './fields.tsx'
 
 const MAX_LISTED = 100
+const SENDING = ['request', 'email', 'publish']
 
 const FORMS: [filter: string, label: string][] = [
   ['', 'as it is'],
@@ -48,7 +49,11 @@ export function Template(props: ControlProps & { keepEmpty?: boolean }): JSX.Ele
       <IconButton icon={Braces} label={`Insert a field into ${props.label}`} onClick={() => setPicking(true)} />
       {isPicking && (
         <Dialog title="Insert a field" onClose={() => setPicking(false)}>
-          <FieldPicker inRequest={slot.path.includes('request')} inLoop={slot.path.includes('$map')} onPick={insert} />
+          <FieldPicker
+            inRequest={SENDING.some((key) => slot.path.includes(key))}
+            inLoop={slot.path.includes('$map')}
+            onPick={insert}
+          />
         </Dialog>
       )}
     </div>

@@ -2,7 +2,7 @@ import type { JSX } from 'preact'
 import { Checkbox } from '../../kit/inputs.tsx'
 import { Card } from '../../kit/layout.tsx'
 import { Condition } from '../controls/condition.tsx'
-import { Choice, Text } from '../controls/fields.tsx'
+import { Choice, FieldName, Text } from '../controls/fields.tsx'
 import { Fold, Mistake } from '../controls/groups.tsx'
 import { ListRows } from '../controls/rows.tsx'
 import { FormContext, useForm } from '../draft/context.ts'
@@ -65,7 +65,7 @@ export function DeliverySection({ settings }: { settings: Slot }): JSX.Element {
         <Fold
           title="Reading replies"
           about="The first that matches decides. Otherwise 2xx is delivered; 408, 429 and 5xx are retried; the rest fail."
-          slots={slots('responses', 'retry_after')}
+          slots={slots('responses', 'retry_after', 'provider_id')}
         >
           <RepliesForm delivery={delivery} />
         </Fold>
@@ -118,6 +118,12 @@ function RepliesForm({ delivery }: { delivery: Slot }): JSX.Element {
         slot={part(delivery, 'retry_after')}
         noun="field with seconds to wait"
         label="Seconds to wait are in"
+      />
+      <FieldName
+        slot={at(delivery, 'provider_id')}
+        label="The provider’s id of the message is in"
+        hint="Receipts can name a postback by it."
+        keepEmpty={false}
       />
     </FormContext.Provider>
   )

@@ -1,4 +1,4 @@
-import type { JSX } from 'preact'
+import type { ComponentChildren, JSX } from 'preact'
 import type { Value } from '../../../../rules/json.ts'
 import { objectOf } from '../../data/values.ts'
 import { SelectField } from '../../kit/inputs.tsx'
@@ -20,23 +20,40 @@ const BODIES: Record<string, [label: string, blank: Value]> = {
 
 export function RequestForm({ rule }: { rule: Slot }): JSX.Element {
   const request = part(rule, 'request')
-  const body = Object.keys(BODIES).find((key) => key in objectOf(request.value)) ?? ''
+  return (
+    <>
+      <Template slot={at(request, 'url')} label="URL" placeholder="https://tracker.example/postback?cid=" />
+      <ContentForm request={request} keys={['url', 'method']} headers={['authorization', 'content-type', 'x-api-key']}>
+        <Choice
+          slot={at(request, 'method')}
+          label="Method"
+          options={[['', `Automatic (${bodyOf(request) ? 'POST' : 'GET'})`], ...METHODS]}
+        />
+      </ContentForm>
+    </>
+  )
+}
+
+interface ContentProps {
+  request: Slot
+  /** The request's other keys, which show their own mistakes. */
+  keys: string[]
+  headers: string[]
+  /** Stands beside the choice of body. */
+  children: ComponentChildren
+}
+
+/** The body and headers of an HTTP request or a broker's message. */
+export function ContentForm({ request, keys, headers, children }: ContentProps): JSX.Element {
+  const body = bodyOf(request)
   const chooseBody = (key: string): void => {
     const blank = at(request, key).inherited ?? BODIES[key]?.[1]
     request.set({ ...without(request.value, ...Object.keys(BODIES)), ...(blank === undefined ? {} : { [key]: blank }) })
   }
-  const template = (slot: Slot, name: string): JSX.Element => (
-    <Template slot={slot} label={name || 'Value'} hideLabel keepEmpty />
-  )
   return (
     <>
-      <Template slot={at(request, 'url')} label="URL" placeholder="https://tracker.example/postback?cid=" />
       <div class="columns">
-        <Choice
-          slot={at(request, 'method')}
-          label="Method"
-          options={[['', `Automatic (${body ? 'POST' : 'GET'})`], ...METHODS]}
-        />
+        {children}
         <SelectField
           label="Body"
           value={body}
@@ -52,25 +69,37 @@ export function RequestForm({ rule }: { rule: Slot }): JSX.Element {
       )}
       {body === 'form' && (
         <NamedRows slot={at(request, 'form')} noun="form field">
-          {template}
+          {namedTemplate}
         </NamedRows>
       )}
       {body === 'text' && <Template slot={at(request, 'text')} label="Text" keepEmpty />}
-      {objectOf(request.value).headers !== undefined && <h4>Headers</h4>}
-      <NamedRows
-        slot={part(request, 'headers')}
-        noun="header"
-        suggestions={['authorization', 'content-type', 'x-api-key']}
-      >
-        {template}
-      </NamedRows>
+      <Headers request={request} suggestions={headers} />
       {objectOf(request.value).required !== undefined && <h4>Required fields</h4>}
       {(body === 'json' || objectOf(request.value).required !== undefined) && (
         <ListRows slot={part(request, 'required')} noun="required field" blank="">
           {(slot) => <FieldName slot={slot} label="Required field" hideLabel />}
         </ListRows>
       )}
-      <Mistake slot={request} keys={['url', 'method', 'headers', 'required', body]} />
+      <Mistake slot={request} keys={[...keys, 'headers', 'required', body]} />
     </>
   )
+}
+
+export function Headers({ request, suggestions }: { request: Slot; suggestions: string[] }): JSX.Element {
+  return (
+    <>
+      {objectOf(request.value).headers !== undefined && <h4>Headers</h4>}
+      <NamedRows slot={part(request, 'headers')} noun="header" suggestions={suggestions}>
+        {namedTemplate}
+      </NamedRows>
+    </>
+  )
+}
+
+function namedTemplate(slot: Slot, name: string): JSX.Element {
+  return <Template slot={slot} label={name || 'Value'} hideLabel keepEmpty />
+}
+
+function bodyOf(request: Slot): string {
+  return Object.keys(BODIES).find((key) => key in objectOf(request.value)) ?? ''
 }

@@ -1,4 +1,5 @@
 import type { FunctionComponent, JSX } from 'preact'
+import { SENDING_KEYS } from '../../../../settings/presets-merge.ts'
 import { BLANK_CONDITION, Condition } from '../controls/condition.tsx'
 import { Text } from '../controls/fields.tsx'
 import { Fold, Group } from '../controls/groups.tsx'
@@ -7,12 +8,17 @@ import { Shape } from '../controls/shape.tsx'
 import { useForm } from '../draft/context.ts'
 import { isSame } from '../draft/override.ts'
 import { at, part, type Slot } from '../draft/slot.ts'
+import { ActionChoice, actionOf, CancelForm, EmailForm, PublishForm } from './actions.tsx'
 import { LimitsForm, OnceForm, SampleForm } from './limits.tsx'
 import { RequestForm } from './request.tsx'
+import { AddressForm, KeyForm, RatesForm, TimingForm } from './terms.tsx'
 
 interface RuleSection {
   /** The key of the Rule that it edits. */
   key: string
+  alsoEdits?: string[]
+  /** The only action that it belongs to. */
+  action?: string
   title: string
   about?: string
   form: FunctionComponent<{ rule: Slot }>
@@ -23,12 +29,41 @@ interface RuleSection {
 /** A new setting or kind of action is one more entry. */
 const SECTIONS: RuleSection[] = [
   { key: 'when', title: 'Conditions', form: WhenForm, isMain: () => true },
-  { key: 'request', title: 'Request', form: RequestForm, isMain: ({ inherited }) => inherited === undefined },
+  { key: 'request', action: 'request', title: 'Request', form: RequestForm, isMain: isNotInherited },
+  { key: 'email', action: 'email', title: 'Email', form: EmailForm, isMain: isNotInherited },
+  { key: 'publish', action: 'publish', title: 'Message', form: PublishForm, isMain: isNotInherited },
+  { key: 'cancel', action: 'cancel', title: 'Cancellation', form: CancelForm, isMain: () => true },
   {
     key: 'mapping',
     title: 'Mapping',
     about: 'What the request reads as mapping.NAME, for this Rule.',
     form: MappingForm,
+  },
+  {
+    key: 'delay',
+    alsoEdits: ['expires'],
+    title: 'Delay and expiry',
+    about: 'Past its expiry, a postback is never sent.',
+    form: TimingForm,
+  },
+  {
+    key: 'key',
+    alsoEdits: ['version', 'replace'],
+    title: 'Key and order',
+    about: 'What a postback is about, such as an order. Replacing and cancelling go by it.',
+    form: KeyForm,
+  },
+  {
+    key: 'rates',
+    title: 'Rates',
+    about: 'Over a rate, postbacks wait. Rules with the same name share one.',
+    form: RatesForm,
+  },
+  {
+    key: 'address',
+    title: 'Suppression',
+    about: 'After a permanent bounce or a complaint, this address gets nothing more.',
+    form: AddressForm,
   },
   { key: 'limits', title: 'Limits', about: 'Over a limit, a match makes no postback.', form: LimitsForm },
   {
@@ -48,19 +83,32 @@ const SECTIONS: RuleSection[] = [
 ]
 
 export function RuleSections({ rule, except = [] }: { rule: Slot; except?: string[] }): JSX.Element {
-  const sections = SECTIONS.filter(({ key }) => !except.includes(key))
+  const action = actionOf(rule)
+  const hidden = action === 'cancel' ? [...except, ...SENDING_KEYS] : except
+  const sections = SECTIONS.filter((section) => !hidden.includes(section.key) && (section.action ?? action) === action)
   const main = sections.filter(({ key, isMain }) => isMain?.(at(rule, key)))
-  const render = (Wrapper: typeof Fold, { key, title, about, form: Form }: RuleSection): JSX.Element => (
-    <Wrapper key={key} title={title} about={about} slots={[at(rule, key)]} open={isOwn(at(rule, key))}>
-      <Form rule={rule} />
-    </Wrapper>
-  )
+  const render = (
+    Wrapper: typeof Fold,
+    { key, alsoEdits = [], title, about, form: Form }: RuleSection,
+  ): JSX.Element => {
+    const slots = [key, ...alsoEdits].map((name) => at(rule, name))
+    return (
+      <Wrapper key={key} title={title} about={about} slots={slots} open={slots.some(isOwn)}>
+        <Form rule={rule} />
+      </Wrapper>
+    )
+  }
   return (
     <>
+      <ActionChoice rule={rule} />
       {main.map((section) => render(Group, section))}
       <div>{sections.filter((section) => !main.includes(section)).map((section) => render(Fold, section))}</div>
     </>
   )
+}
+
+function isNotInherited({ inherited }: Slot): boolean {
+  return inherited === undefined
 }
 
 function isOwn({ value, inherited }: Slot): boolean {

@@ -1,25 +1,12 @@
 import { unescape as percentDecode } from 'node:querystring'
-import { type PreparedRequest, REQUEST_FORMAT } from '../model/request.ts'
-import type { ClaimedPostback } from '../postbacks/claim.ts'
-import { fillSecrets } from '../rules/secrets.ts'
-import { USER_AGENT } from '../runtime/package.ts'
-import type { Watcher } from '../settings/compile.ts'
-import { type NoReply, notSent, type OutgoingRequest } from './send.ts'
+import { USER_AGENT } from '../../../runtime/package.ts'
+import type { Watcher } from '../../../settings/compile.ts'
+import type { OutgoingRequest } from '../channel.ts'
 import { signatureHeaders } from './signing.ts'
 
-/** The stored request with what belongs to this moment: today's secrets, Basic credentials and a fresh signature. */
-export function completeRequest(watcher: Watcher, postback: ClaimedPostback): OutgoingRequest | NoReply {
-  const prepared: PreparedRequest = JSON.parse(postback.request)
-  if (prepared.v !== REQUEST_FORMAT) return notSent('newer_format', 'the request was built by a newer Fanpost')
-  const request = fillSecrets(prepared, watcher.secrets)
-  if (request.kind === 'missing_secret') {
-    return notSent('missing_secret', `the request needs the secret "${request.name}", which the Watcher does not have`)
-  }
-
+/** Adds Basic credentials, a fresh signature and Fanpost's own headers. In place: they are this attempt's own copy. */
+export function authorize(watcher: Watcher, { url, headers, body }: OutgoingRequest, key: string): void {
   const { auth, signing } = watcher.delivery
-  const { method, url, headers, body } = request
-  const key = prepared.idempotency_key ?? postback.id
-  // In place, as the headers are this attempt's own copy and every send passes here.
   const credentials = auth?.scheme === 'basic' ? basicAuthorization(auth.username, auth.password ?? '') : undefined
   Object.assign(headers, credentials ?? (headers.authorization === undefined ? urlCredentials(url) : undefined))
   if (signing) {
@@ -28,7 +15,6 @@ export function completeRequest(watcher: Watcher, postback: ClaimedPostback): Ou
   }
   headers['user-agent'] = USER_AGENT
   headers['idempotency-key'] = key
-  return { method, url, headers, body }
 }
 
 export function basicAuthorization(username: string, password: string): { authorization: string } {

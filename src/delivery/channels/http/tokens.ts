@@ -1,7 +1,7 @@
 import type { Dispatcher } from 'undici'
-import type { OAuth } from '../settings/delivery-auth.ts'
+import type { OAuth } from '../../../settings/delivery-auth.ts'
+import type { NoReply } from '../channel.ts'
 import { type AccessToken, requestToken } from './oauth.ts'
-import type { NoReply } from './send.ts'
 
 /** A token is renewed before it ends, so that none runs out on its way. */
 const USABLE_PART_OF_LIFE = 0.9

@@ -2,12 +2,12 @@ import { sign } from 'node:crypto'
 import ky from 'ky'
 import type { Dispatcher } from 'undici'
 import * as v from 'valibot'
-import { BlockedAddressError } from '../network/address-guard.ts'
-import { describeError, rootCause } from '../runtime/log.ts'
-import { USER_AGENT } from '../runtime/package.ts'
-import { keyFileSchema, type OAuth } from '../settings/delivery-auth.ts'
-import { basicAuthorization } from './request.ts'
-import { type NoReply, notSent } from './send.ts'
+import { BlockedAddressError } from '../../../network/address-guard.ts'
+import { describeError, rootCause } from '../../../runtime/log.ts'
+import { USER_AGENT } from '../../../runtime/package.ts'
+import { keyFileSchema, type OAuth } from '../../../settings/delivery-auth.ts'
+import { type NoReply, notSent } from '../channel.ts'
+import { basicAuthorization } from './authorize.ts'
 
 const MAX_REPLY_BYTES = 65_536
 const ASSERTION_SECONDS = 3600

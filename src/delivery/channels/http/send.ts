@@ -1,47 +1,10 @@
-import type { IncomingHttpHeaders } from 'node:http'
 import { type Dispatcher, errors } from 'undici'
-import { BlockedAddressError } from '../network/address-guard.ts'
-import { formatDuration } from '../runtime/duration.ts'
-import { describeError } from '../runtime/log.ts'
+import { BlockedAddressError } from '../../../network/address-guard.ts'
+import { formatDuration } from '../../../rules/duration.ts'
+import { describeError } from '../../../runtime/log.ts'
+import { type NoReply, notSent, type OutgoingRequest, type Reply, type SendError, type SendResult } from '../channel.ts'
 
 const MAX_REPLY_BYTES = 65_536
-
-export interface OutgoingRequest {
-  method: string
-  url: string
-  headers: Record<string, string>
-  body?: string | Buffer
-}
-
-export type SendError =
-  | 'timeout'
-  | 'network_error'
-  | 'address_blocked'
-  | 'invalid_request'
-  | 'missing_secret'
-  | 'newer_format'
-  | 'token_unavailable'
-  | 'credentials_refused'
-
-export interface Reply {
-  kind: 'reply'
-  status: number
-  headers: IncomingHttpHeaders
-  text: string
-  receivedAt: number
-  /** Why the body stopped short, if it broke off or ran into the time-out. */
-  brokenOff?: NoReply
-}
-
-export interface NoReply {
-  kind: 'no_reply'
-  error: SendError
-  message: string
-  /** Whether any of the request may have left, so that the recipient may have acted on it. */
-  written: boolean
-}
-
-export type SendResult = Reply | NoReply
 
 /**
  * One request under one deadline, from the name's lookup to the reply's last byte. Redirects are not followed.
@@ -116,10 +79,6 @@ export function send(dispatcher: Dispatcher, request: OutgoingRequest, timeoutMs
       },
     )
   })
-}
-
-export function notSent(error: SendError, message: string): NoReply {
-  return { kind: 'no_reply', error, message, written: false }
 }
 
 function classify(error: Error): SendError {

@@ -21,6 +21,10 @@ from (
   select 'postbacks', id, job_id, watcher, finished_at, greatest(due_at, lease_until)
   from fanpost.postbacks
   where archived_at is null
+  union all
+  select 'receipts', id, job_id, null, finished_at, null
+  from fanpost.receipts
+  where archived_at is null
 ) as unfinished
 where not exists (select from pgboss.job where job.id = unfinished.job_id and job.state <= 'active')
 $$;

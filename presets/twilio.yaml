@@ -1,0 +1,20 @@
+id: twilio
+name: Twilio SMS
+vars: { base_url: "https://api.twilio.com" }
+delivery:
+  auth: { scheme: basic, username: "{{ vars.account_sid }}", password: "{{ secrets.auth_token }}" }
+  # A repeat would be a second SMS, paid for and read.
+  uncertain: fail
+  # A 201 only means queued. Status callbacks name the message by this id.
+  provider_id: response.json.sid
+  responses:
+    - { when: { field: response.status, op: eq, value: 401 }, then: pause }
+each_rule:
+  address: "{{ mapping.to | phone_e164 }}"
+  request:
+    url: "{{ vars.base_url }}/2010-04-01/Accounts/{{ vars.account_sid }}/Messages.json"
+    required: [mapping.to, mapping.text]
+    form:
+      To: "{{ mapping.to | phone_e164 }}"
+      From: "{{ vars.from }}"
+      Body: "{{ mapping.text | truncate: 1600 }}"

@@ -1,0 +1,29 @@
+import type { Cancellation } from '../../model/terms.ts'
+import { applyKeys, previewCancellation } from '../../postbacks/keys.ts'
+import { transact } from '../../stores/postgres.ts'
+import { refuse } from '../problem.ts'
+import type { Skipped } from './schemas.ts'
+import { type Step, type StepParts, skip, type Work } from './step.ts'
+
+/** What a Rule with `cancel` does, so it also stops an earlier event that is yet to be routed, and a send's retries. */
+export async function planCancelByKey({ queue }: StepParts, { id, selection }: Work): Promise<Step> {
+  const { watcher, rule, key, status: _, ...others } = selection
+  if (!watcher || !rule || !key || Object.values(others).some((value) => value !== undefined)) {
+    refuse(400, 'invalid_body', '`key` goes with `watcher` and `rule`, and with no other condition')
+  }
+  // The operation's id is the time at which it was asked for.
+  const cancellation: Cancellation = { watcher, rule, key, before: id }
+  const { cancelled, too_late } = await transact(queue.database, (tx) => previewCancellation(tx, cancellation))
+  const skipped: Skipped = {}
+  skip(skipped, 'too_late', too_late.length)
+  return {
+    count: cancelled.length,
+    skipped,
+    next: null,
+    lostAs: 'too_late',
+    prepare: async () => async (tx) => {
+      const { results } = await applyKeys(queue.boss, tx, [], [cancellation])
+      return results.get(cancellation)?.cancelled.length ?? 0
+    },
+  }
+}

@@ -1,0 +1,42 @@
+import type { JSX } from 'preact'
+import { Link } from 'wouter-preact'
+import type { ReceiptStory } from '../../../history/story-schema.ts'
+import { Notice } from '../kit/states.tsx'
+import { Badge, Time } from '../kit/values.tsx'
+
+export function Receipts({ receipts }: { receipts: ReceiptStory[] }): JSX.Element | null {
+  if (receipts.length === 0) return null
+  return (
+    <ol class="events-attempts" aria-label="Receipts">
+      {receipts.map((receipt) => (
+        <li key={receipt.id} class="row">
+          <Link href={`/events/${receipt.id}`}>Receipt</Link>
+          <Badge tone={receipt.status === 'received' ? 'good' : receipt.permanent ? 'bad' : 'warn'}>
+            {wordsFor(receipt)}
+          </Badge>
+          {receipt.result === 'repeated' && <span class="muted">again</span>}
+          <span class="grow" />
+          <Time at={receipt.reported_at} />
+        </li>
+      ))}
+    </ol>
+  )
+}
+
+/** On the story of the event that carried it. */
+export function CarriedReceipt({ receipt }: { receipt: ReceiptStory }): JSX.Element {
+  const { result, event, postback } = receipt
+  return (
+    <Notice tone={result === 'unmatched' ? 'warn' : 'info'}>
+      <p>
+        This is a receipt: {wordsFor(receipt)}.{result === null && ' Its postback is being looked for.'}
+        {result === 'unmatched' && ' No postback has the id that it names.'}
+      </p>
+      {event && <Link href={`/events/${event}?postback=${postback}`}>Open its postback</Link>}
+    </Notice>
+  )
+}
+
+function wordsFor({ status, permanent }: ReceiptStory): string {
+  return status === 'bounced' && !permanent ? 'bounced for now' : status
+}

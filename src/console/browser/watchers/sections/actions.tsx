@@ -1,0 +1,84 @@
+import type { JSX } from 'preact'
+import type { ValueObject } from '../../../../rules/json.ts'
+import { SENDING_KEYS } from '../../../../settings/presets-merge.ts'
+import { objectOf } from '../../data/values.ts'
+import { SelectField } from '../../kit/inputs.tsx'
+import { Text } from '../controls/fields.tsx'
+import { Mistake } from '../controls/groups.tsx'
+import { Template } from '../controls/template.tsx'
+import { at, type Slot, without } from '../draft/slot.ts'
+import { FieldList } from './limits.tsx'
+import { ContentForm, Headers } from './request.tsx'
+
+const ACTIONS: Record<string, [label: string, blank: ValueObject]> = {
+  request: ['Send an HTTP request', { url: '' }],
+  email: ['Send an email', { to: '', subject: '' }],
+  publish: ['Publish to RabbitMQ', { body: 'original' }],
+  cancel: ['Cancel another Rule’s waiting postbacks', { rule: '', key: [''] }],
+}
+
+export function actionOf(rule: Slot): string {
+  return Object.keys(ACTIONS).findLast((key) => key in objectOf(rule.value)) ?? 'request'
+}
+
+export function ActionChoice({ rule }: { rule: Slot }): JSX.Element {
+  const choose = (action: string): void => {
+    // What a cancelling Rule would inherit for sending is left out when the layers are merged, and needs no removal.
+    const dropped =
+      action === 'cancel' ? SENDING_KEYS.filter((key) => at(rule, key).inherited === undefined) : Object.keys(ACTIONS)
+    rule.set({ ...without(rule.value, ...dropped), [action]: at(rule, action).inherited ?? ACTIONS[action]?.[1] ?? {} })
+  }
+  const options = Object.entries(ACTIONS).map(([key, [label]]): [string, string] => [key, label])
+  return <SelectField label="On a match" value={actionOf(rule)} options={options} onChange={choose} />
+}
+
+export function EmailForm({ rule }: { rule: Slot }): JSX.Element {
+  const email = at(rule, 'email')
+  return (
+    <>
+      <Template slot={at(email, 'to')} label="To" placeholder="{{ payload.email }}" hint="One address." keepEmpty />
+      <Template slot={at(email, 'subject')} label="Subject" keepEmpty />
+      <Template slot={at(email, 'text')} label="Text" />
+      <Template slot={at(email, 'html')} label="HTML" hint="Values are escaped." />
+      <Template slot={at(email, 'reply_to')} label="Replies go to" placeholder="The sender" />
+      <Headers request={email} suggestions={['list-unsubscribe']} />
+      <Mistake slot={email} keys={['to', 'subject', 'text', 'html', 'reply_to', 'headers']} />
+    </>
+  )
+}
+
+export function PublishForm({ rule }: { rule: Slot }): JSX.Element {
+  const publish = at(rule, 'publish')
+  return (
+    <>
+      <Template
+        slot={at(publish, 'routing_key')}
+        label="Routing key"
+        hint="With the default exchange, a queue’s name."
+      />
+      <ContentForm request={publish} keys={['exchange', 'routing_key']} headers={['content-type']}>
+        <Text slot={at(publish, 'exchange')} label="Exchange" placeholder="The default exchange" mono />
+      </ContentForm>
+    </>
+  )
+}
+
+export function CancelForm({ rule }: { rule: Slot }): JSX.Element {
+  const cancel = at(rule, 'cancel')
+  return (
+    <>
+      <div class="columns">
+        <Text
+          slot={at(cancel, 'rule')}
+          label="Rule to cancel"
+          hint="One of this Watcher’s, with a key."
+          mono
+          keepEmpty
+        />
+        <Text slot={at(cancel, 'for')} label="Also those of later events, for" placeholder="No time" />
+      </div>
+      <FieldList slot={at(cancel, 'key')} noun="field of the key" label="For the key" />
+      <Mistake slot={cancel} keys={['rule', 'key', 'for']} />
+    </>
+  )
+}

@@ -1,0 +1,87 @@
+import { LosslessNumber } from 'lossless-json'
+import type { JSX } from 'preact'
+import { isValueObject, type Value } from '../../../../rules/json.ts'
+import { objectOf } from '../../data/values.ts'
+import { FieldName, Switch, Text } from '../controls/fields.tsx'
+import { Mistake } from '../controls/groups.tsx'
+import { ListRows } from '../controls/rows.tsx'
+import { Template } from '../controls/template.tsx'
+import { at, part, type Slot } from '../draft/slot.ts'
+import { FieldList } from './limits.tsx'
+
+export function TimingForm({ rule }: { rule: Slot }): JSX.Element {
+  return (
+    <>
+      <Moment slot={at(rule, 'delay')} name="Send" placeholder="At once" />
+      <Moment slot={at(rule, 'expires')} name="Expire" placeholder="Never" />
+    </>
+  )
+}
+
+/** Shown in its long form, and stored in the short one where that says the same. */
+function Moment({ slot, name, placeholder }: { slot: Slot; name: string; placeholder: string }): JSX.Element {
+  const isShort = slot.value !== undefined && !isValueObject(slot.value)
+  const set = (value: Value | undefined): void => {
+    const { after, ...rest } = objectOf(value)
+    slot.set(Object.keys(rest).length > 0 ? value : after)
+  }
+  const long: Slot = { ...slot, value: isShort ? { after: slot.value ?? '' } : slot.value, set }
+  return (
+    <>
+      <div class="w-grid">
+        <Text
+          slot={at(long, 'after')}
+          label={`${name} after`}
+          placeholder={placeholder}
+          suggestions={['10m', '1h', '1d']}
+        />
+        <Text slot={at(long, 'before')} label={`Or ${name.toLowerCase()} before`} />
+        <FieldName
+          slot={at(long, 'from')}
+          label={`${name}: counted from`}
+          placeholder="The event’s arrival"
+          keepEmpty={false}
+        />
+      </div>
+      <Mistake slot={slot} keys={['after', 'before', 'from']} />
+    </>
+  )
+}
+
+export function KeyForm({ rule }: { rule: Slot }): JSX.Element {
+  return (
+    <>
+      <FieldList slot={part(rule, 'key')} noun="field of the key" label="Key" />
+      <FieldName
+        slot={at(rule, 'version')}
+        label="Version"
+        hint="One send at a time for each key, and never an older version after a newer one."
+        keepEmpty={false}
+      />
+      <Switch slot={at(rule, 'replace')} label="A new postback replaces those still waiting" usual={false} />
+      <Mistake slot={at(rule, 'replace')} />
+    </>
+  )
+}
+
+export function RatesForm({ rule }: { rule: Slot }): JSX.Element {
+  return (
+    <ListRows slot={part(rule, 'rates')} noun="rate" blank={{ count: new LosslessNumber('10'), per: '1s' }} boxed>
+      {(slot) => (
+        <>
+          <div class="w-grid">
+            <Text slot={at(slot, 'count')} label="At most" numeric keepEmpty />
+            <Text slot={at(slot, 'per')} label="In this time" suggestions={['1s', '1m', '1h', '1d']} keepEmpty />
+            <Text slot={at(slot, 'id')} label="Shared name" placeholder="None" mono />
+          </div>
+          <FieldList slot={part(slot, 'by')} noun="field to count by" label="Count separately for each" />
+          <Mistake slot={slot} keys={['count', 'per', 'id', 'by']} />
+        </>
+      )}
+    </ListRows>
+  )
+}
+
+export function AddressForm({ rule }: { rule: Slot }): JSX.Element {
+  return <Template slot={at(rule, 'address')} label="Address" placeholder="For an email, whom it is to" />
+}

@@ -1,0 +1,38 @@
+import type { Arrival, DuplicateKey, Verdict } from './arrival.ts'
+
+export interface KeyHolder {
+  eventId: string
+  acceptedAt: Date
+}
+
+export type TakenKey = DuplicateKey & KeyHolder
+
+export function keysOf({ origin, key }: Arrival): DuplicateKey[] {
+  return [origin, key].filter((each) => typeof each === 'object')
+}
+
+/** An arrival's verdict, given who held its keys before and which this commit has `taken`. Adds to those. */
+export function judge(
+  arrival: Arrival,
+  holders: ReadonlyMap<string, KeyHolder>,
+  taken: Map<string, TakenKey>,
+): Verdict {
+  const { id, key, origin, rejection, receivedAt } = arrival
+  if (rejection) return { status: 'rejected', id, reason: rejection.reason, message: rejection.message }
+
+  const keys = keysOf(arrival)
+  for (const { hash, windowMs } of keys) {
+    const holder = taken.get(hash) ?? holders.get(hash)
+    // The window runs from the accepted event; a duplicate does not prolong it.
+    if (!holder || receivedAt.getTime() - holder.acceptedAt.getTime() >= windowMs) continue
+    // Read again after that window, the row must still be a duplicate.
+    if (origin && hash !== origin.hash)
+      taken.set(origin.hash, { ...origin, eventId: holder.eventId, acceptedAt: receivedAt })
+    return { status: 'duplicate', id, original: holder.eventId }
+  }
+
+  for (const { hash, windowMs } of keys) taken.set(hash, { hash, windowMs, eventId: id, acceptedAt: receivedAt })
+  if (key !== 'missing') return { status: 'accepted', id }
+  const message = 'its duplicate key is missing or holds a placeholder, so it was not checked for duplicates'
+  return { status: 'accepted', id, reason: 'no_duplicate_key', message }
+}

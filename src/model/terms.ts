@@ -1,0 +1,38 @@
+/** What a Rule promises about one postback, beside its request. Times are RFC 3339. */
+export interface Terms {
+  not_before?: string
+  expires_at?: string
+  /** What the postback is about, within its Watcher. */
+  key?: string[]
+  /** A decimal number. A time is its Unix seconds. */
+  version?: string
+  replace?: true
+  /** Whom it reaches, for suppressions. */
+  address?: string
+  /** `group` is a digest of the rate's `by` values. */
+  rates?: { name: string; group: string }[]
+  /** On the replay of a cancelled postback, which only a later cancellation cancels. */
+  revived?: true
+}
+
+/** Cancels one Rule's postbacks for a key. */
+export interface Cancellation {
+  watcher: string
+  rule: string
+  key: string[]
+  /** An id, and so a time: it holds for the events before it, whenever they are routed. */
+  before: string
+}
+
+/** Postback ids. `too_late` are those that were being sent, or had been. */
+export interface CancellationResult {
+  cancelled: string[]
+  too_late: string[]
+}
+
+/** One spelling for each address, so that a suppression cannot be missed by case or punctuation. */
+export function normalAddress(written: string): string {
+  const address = written.trim()
+  if (address.includes('@')) return address.toLowerCase()
+  return /^\+[\d ().-]+$/.test(address) ? address.replace(/[ ().-]/g, '') : address
+}

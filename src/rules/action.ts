@@ -1,0 +1,79 @@
+import type { PreparedRequest } from '../model/request.ts'
+import { type Cancellation, normalAddress, type Terms } from '../model/terms.ts'
+import { at, type Context, report } from './context.ts'
+import type { Fields } from './fields.ts'
+import { compileMapped } from './mapping.ts'
+import type { BuildRequest } from './requests/content.ts'
+import { compileEmail, type RenderMailbox } from './requests/email.ts'
+import { compilePublish } from './requests/publish.ts'
+import { compileRequest } from './requests/request.ts'
+import type { RoutedEvent } from './routing.ts'
+import { compileCancel } from './terms/key.ts'
+import type { Rates } from './terms/rates.ts'
+import { termsEntries } from './terms/schemas.ts'
+import { compileTerms } from './terms/terms.ts'
+import type { RuleOutput, WatcherOutput } from './watcher-schema.ts'
+
+export type Action = { request: PreparedRequest; terms: Terms | undefined } | { cancellation: Cancellation }
+
+/** What a Rule does with an event that it matches. Throws a FieldError when the event lacks what that needs. */
+export type Act = (fields: Fields, event: RoutedEvent) => Action
+
+export interface Surroundings {
+  watcher: WatcherOutput
+  /** The Watcher's `smtp.from`. */
+  renderFrom: RenderMailbox | undefined
+  rates: Rates
+}
+
+const ACTIONS = ['request', 'email', 'publish', 'cancel'] as const
+
+export function compileAction(rule: RuleOutput, around: Surroundings, context: Context): Act | undefined {
+  const written = ACTIONS.filter((name) => rule[name] !== undefined)
+  if (written.length === 0) {
+    report(
+      at(context, 'request'),
+      'is required, as in { url: "https://tracker.example/postback" }, unless the Rule has `email`, `publish` or `cancel`',
+    )
+    return undefined
+  }
+  if (written.length > 1) {
+    report(context, `has ${written.join(' and ')}, but a Rule does one thing; write a Rule for each`)
+    return undefined
+  }
+  if (!rule.cancel) return compileSending(rule, around, context)
+
+  for (const name of Object.keys(termsEntries).filter((name) => name in rule)) {
+    report(at(context, name), 'is for Rules that send; remove it from this one, which cancels')
+  }
+  const findCancellation = compileCancel(rule.cancel, around.watcher, at(context, 'cancel'))
+  return compileMapped(rule, context, () => (fields, event) => ({ cancellation: findCancellation(fields, event) }))
+}
+
+function compileSending(unmapped: RuleOutput, around: Surroundings, outer: Context): Act {
+  return compileMapped(unmapped, outer, (rule, context) => {
+    const buildRequest = compileChannel(rule, around, context)
+    const buildTerms = compileTerms(rule, `${around.watcher.id}/${rule.id}`, around.rates, context)
+    return (fields, event) => {
+      const request = buildRequest(fields, event)
+      const terms = buildTerms(fields, event.receivedAt)
+      if (request.channel !== 'email' || terms?.address) return { request, terms }
+      return { request, terms: { ...terms, address: normalAddress(String(request.url).slice('mailto:'.length)) } }
+    }
+  })
+}
+
+function compileChannel(
+  { request, email, publish }: RuleOutput,
+  { watcher, renderFrom }: Surroundings,
+  context: Context,
+): BuildRequest {
+  if (request) return compileRequest(request, at(context, 'request'))
+  if (email && renderFrom) return compileEmail(email, renderFrom, at(context, 'email'))
+  if (publish && watcher.amqp) return compilePublish(publish, at(context, 'publish'))
+  const server = email ? 'smtp: { url: "{{ secrets.smtp }}", from: ADDRESS }' : 'amqp: { url: "{{ secrets.amqp }}" }'
+  report(at(context, email ? 'email' : 'publish'), `needs a server; give the Watcher ${server}`)
+  return () => {
+    throw new Error('the Watcher names no server')
+  }
+}

@@ -1,0 +1,56 @@
+import * as v from 'valibot'
+import { durationSchema } from '../duration-schema.ts'
+import { fieldSchema } from '../fields.ts'
+import { isValueObject } from '../json.ts'
+import { template } from '../requests/schemas.ts'
+import { flag, listOf, section, slug, wholeNumber } from '../schemas.ts'
+import { byShape } from '../shapes.ts'
+
+const offset = durationSchema('366d', 'may_be_zero')
+const fieldList = listOf(fieldSchema, '[payload.order_id]')
+
+const fromFieldSchema = v.pipe(
+  section(
+    { after: v.optional(offset), before: v.optional(offset), from: v.optional(fieldSchema, 'event.received_at') },
+    '{ after: 10m, from: payload.created_at }',
+  ),
+  v.check(({ after, before }) => after === undefined || before === undefined, 'takes `after` or `before`, not both'),
+  v.transform(({ after = 0, before = 0, from }) => ({ offsetMs: after - before, from })),
+)
+
+const fromArrivalSchema = v.pipe(
+  offset,
+  v.transform((offsetMs) => ({ offsetMs, from: v.parse(fieldSchema, 'event.received_at') })),
+)
+
+const momentSchema = byShape(
+  () => [fromArrivalSchema, fromFieldSchema],
+  (input) => (isValueObject(input) ? fromFieldSchema : fromArrivalSchema),
+)
+
+const RATE_EXAMPLE = '{ id: twilio, count: 10, per: 1s }'
+
+const rateSchema = section(
+  { id: v.optional(slug), count: wholeNumber(1, 1_000_000), per: durationSchema('30d'), by: v.optional(fieldList) },
+  RATE_EXAMPLE,
+)
+
+export const termsEntries = {
+  delay: v.optional(momentSchema),
+  expires: v.optional(momentSchema),
+  key: v.optional(fieldList),
+  version: v.optional(fieldSchema),
+  replace: v.optional(flag),
+  address: v.optional(template),
+  rates: v.optional(v.array(rateSchema, `must be a list, such as [${RATE_EXAMPLE}]`)),
+}
+
+export const cancelSchema = section(
+  { rule: slug, key: fieldList, for: v.optional(durationSchema('30d')) },
+  '{ rule: reminder, key: [payload.cart_id] }',
+)
+
+export type TermsOutput = v.InferOutput<v.ObjectSchema<typeof termsEntries, undefined>>
+export type MomentOutput = v.InferOutput<typeof momentSchema>
+export type RateOutput = v.InferOutput<typeof rateSchema>
+export type CancelOutput = v.InferOutput<typeof cancelSchema>

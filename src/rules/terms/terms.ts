@@ -1,0 +1,99 @@
+import type Big from 'big.js'
+import { normalAddress, type Terms } from '../../model/terms.ts'
+import { at, type Context, checkField, report } from '../context.ts'
+import { amountOf } from '../decimal.ts'
+import { type Field, FieldError, type Fields, identityOf, requireField, showValue, textOf } from '../fields.ts'
+import { Refusal } from '../functions/definition.ts'
+import { readAnyInstant } from '../functions/instants.ts'
+import { compileOpenText } from '../templates/template.ts'
+import { compileKey } from './key.ts'
+import { compileRates, type Rates } from './rates.ts'
+import type { MomentOutput, TermsOutput } from './schemas.ts'
+
+/** Throws a FieldError when the event lacks what the terms need. */
+export type BuildTerms = (fields: Fields, receivedAt: Date) => Terms | undefined
+
+const MAX_DELAY_MS = 366 * 86_400_000
+const LAST_INSTANT_MS = Date.UTC(9999, 0)
+const USABLE_ADDRESS = /^\P{C}{1,512}$/u
+
+export function compileTerms(rule: TermsOutput, owner: string, rates: Rates, context: Context): BuildTerms {
+  checkCombination(rule, context)
+  const { version, replace } = rule
+  if (version) checkField(version, at(context, 'version'))
+  const findStart = rule.delay && compileMoment(rule.delay, 'delay', context)
+  const findEnd = rule.expires && compileMoment(rule.expires, 'expires', context)
+  const findKey = rule.key && compileKey(rule.key, at(context, 'key'))
+  const findAddress = rule.address === undefined ? undefined : compileOpenText(rule.address, at(context, 'address'))
+  const findRates = rule.rates?.length ? compileRates(rule.rates, owner, rates, at(context, 'rates')) : undefined
+  if (!(findStart || findEnd || findKey || findAddress || findRates)) return () => undefined
+
+  return (fields, receivedAt) => ({
+    not_before: findStart && withinReach(findStart(fields), receivedAt).toISOString(),
+    expires_at: findEnd?.(fields).toISOString(),
+    key: findKey?.(fields),
+    version: version && readVersion(fields, version).toFixed(),
+    replace: replace || undefined,
+    address: findAddress && usableAddress(findAddress(fields)),
+    rates: findRates?.(fields),
+  })
+}
+
+function checkCombination({ delay, expires, key, version, replace }: TermsOutput, context: Context): void {
+  for (const [name, isSet] of Object.entries({ version, replace })) {
+    if (isSet && !key) report(at(context, name), 'needs `key` beside it, such as key: [payload.order_id]')
+  }
+  const start = delay ?? { offsetMs: 0, from: undefined }
+  const sameOrigin =
+    expires &&
+    (start.from ? identityOf(start.from) === identityOf(expires.from) : expires.from.text === 'event.received_at')
+  if (sameOrigin && expires.offsetMs <= start.offsetMs) {
+    report(
+      at(context, 'expires'),
+      `would come before anything is sent; it counts from ${expires.from.text}, not from the end of a delay`,
+    )
+  }
+}
+
+function compileMoment({ offsetMs, from }: MomentOutput, name: string, context: Context): (fields: Fields) => Date {
+  checkField(from, at(context, name, 'from'))
+  return (fields) => {
+    const value = requireField(fields, from, `\`${name}\``)
+    const seconds = readAnyInstant(textOf(value).trim(), undefined)
+    if (seconds instanceof Refusal) {
+      throw new FieldError(
+        'invalid_value',
+        `${from.text} gives \`${name}\` ${showValue(value)}, which ${seconds.because}`,
+      )
+    }
+    // Senders write "never" as the year 9999, and "long ago" as the year 1.
+    return new Date(Math.min(Math.max(seconds.times(1000).toNumber() + offsetMs, 0), LAST_INSTANT_MS))
+  }
+}
+
+function withinReach(start: Date, receivedAt: Date): Date {
+  if (start.getTime() - receivedAt.getTime() <= MAX_DELAY_MS) return start
+  throw new FieldError('invalid_value', `\`delay\` comes to ${start.toISOString()}, which is more than 366 days away`)
+}
+
+function readVersion(fields: Fields, field: Field): Big {
+  const value = requireField(fields, field, '`version`')
+  const text = textOf(value).trim()
+  // Only their order matters, so times without a zone need none.
+  const version = amountOf(text) ?? readAnyInstant(text, 'UTC')
+  if (!(version instanceof Refusal)) return version
+  throw new FieldError(
+    'invalid_value',
+    `${field.text} gives \`version\` ${showValue(value)}, which is neither a number nor a time`,
+  )
+}
+
+function usableAddress(text: string): string | undefined {
+  const address = normalAddress(text)
+  if (address === '') return undefined
+  if (USABLE_ADDRESS.test(address)) return address
+  throw new FieldError(
+    'invalid_value',
+    `\`address\` comes to ${showValue(text)}, which is too long or holds a control character`,
+  )
+}

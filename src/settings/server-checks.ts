@@ -1,0 +1,43 @@
+import type { Problem } from '../rules/problem.ts'
+import { referenceIn } from './delivery-auth.ts'
+import type { WatcherItem } from './item-schemas.ts'
+
+type Scheme = 'smtp' | 'amqp'
+
+/** Nodemailer's own names. The rest of its options could undo the address guard or the time-out. */
+const SMTP_OPTIONS = ['name', 'secure', 'requireTLS', 'ignoreTLS', 'tls.rejectUnauthorized', 'tls.servername']
+
+/** Checks the URLs of Watchers' mail servers and brokers. A kept secret's value cannot be seen here. */
+export function checkServers(watchers: Map<number, WatcherItem>, problems: Problem[]): void {
+  for (const [index, watcher] of watchers) {
+    for (const scheme of ['smtp', 'amqp'] as const) {
+      const written = watcher[scheme]?.url
+      const message = written === undefined ? undefined : writtenUrlProblem(scheme, written, watcher)
+      if (message) problems.push({ path: ['watchers', index, scheme, 'url'], message })
+    }
+  }
+}
+
+function writtenUrlProblem(scheme: Scheme, written: string, { vars, secrets = {} }: WatcherItem): string | undefined {
+  const reference = referenceIn(written)
+  const home = reference?.root === 'vars' ? vars : secrets
+  if (reference && !Object.hasOwn(home, reference.name)) {
+    return `${reference.root}.${reference.name} is not defined; add it under \`${reference.root}\``
+  }
+  const url = reference ? home[reference.name] : written
+  if (typeof url !== 'string') return undefined
+  const isExposed = reference?.root !== 'secrets' && (url.includes('@') || url.includes('{{'))
+  if (isExposed)
+    return `must be exactly "{{ secrets.${scheme} }}", with the whole URL under \`secrets\`, unless it needs no password`
+  return serverUrlProblem(scheme, url.trim())
+}
+
+/** Never quotes the URL, which holds a password. */
+export function serverUrlProblem(scheme: Scheme, text: string): string | undefined {
+  const url = URL.canParse(text) ? new URL(text) : undefined
+  if (!url?.hostname || url.hash || ![`${scheme}:`, `${scheme}s:`].includes(url.protocol)) {
+    return `must be a URL such as ${scheme}s://user:password@host, with any "/", "?" or "#" in the password percent-encoded`
+  }
+  const hasOtherOptions = scheme === 'smtp' && [...url.searchParams.keys()].some((name) => !SMTP_OPTIONS.includes(name))
+  return hasOtherOptions ? `may have only these options: ${SMTP_OPTIONS.join(', ')}` : undefined
+}

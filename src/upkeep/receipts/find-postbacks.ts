@@ -1,0 +1,72 @@
+import { type HistoryStores, tryArchive } from '../../history/records.ts'
+import type { PostbackRecord } from '../../model/records.ts'
+import type { ClickHouse } from '../../stores/clickhouse.ts'
+import { arrayOf, type Database, transact } from '../../stores/postgres.ts'
+import type { Unmatched } from './queries.ts'
+
+const COLUMNS = 'id, event_id, received_at, brand, source, watcher, terms, provider_id'
+
+export type NamedPostback = Pick<
+  PostbackRecord,
+  'id' | 'event_id' | 'received_at' | 'brand' | 'source' | 'watcher' | 'terms' | 'provider_id'
+>
+
+interface Found {
+  postbackOf(receipt: Unmatched): NamedPostback | undefined
+  /** False when the archive was needed and could not be read. */
+  isComplete: boolean
+}
+
+/** PostgreSQL first: rows move from there to ClickHouse, so none can slip between the two reads. */
+export async function findPostbacks(stores: HistoryStores, receipts: Unmatched[]): Promise<Found> {
+  const live = await findLive(stores.database, namesIn(receipts))
+  const left = receipts.filter((receipt) => !choose(live, receipt))
+  const { found } =
+    left.length > 0 ? await tryArchive(stores, () => findArchived(stores.clickhouse, namesIn(left))) : { found: [] }
+  return {
+    postbackOf: (receipt) => choose(live, receipt) ?? choose(found ?? [], receipt),
+    isComplete: found !== undefined,
+  }
+}
+
+/** Our own id is surer than a provider's. Of several postbacks with one provider's id, the newest is meant. */
+function choose(
+  postbacks: NamedPostback[],
+  { named_postback, named_provider_id, watchers }: Unmatched,
+): NamedPostback | undefined {
+  const allowed = postbacks
+    .filter(({ watcher }) => watchers?.includes(watcher) ?? true)
+    .sort((a, b) => (a.id < b.id ? 1 : -1))
+  return (
+    allowed.find(({ id }) => id === named_postback) ??
+    allowed.find(({ provider_id }) => provider_id !== null && provider_id === named_provider_id)
+  )
+}
+
+type Names = Record<'ids' | 'providerIds', string[]>
+
+function namesIn(receipts: Unmatched[]): Names {
+  return {
+    ids: receipts.flatMap(({ named_postback }) => named_postback ?? []),
+    providerIds: receipts.flatMap(({ named_provider_id }) => named_provider_id ?? []),
+  }
+}
+
+function findLive(database: Database, { ids, providerIds }: Names): Promise<NamedPostback[]> {
+  return transact(
+    database,
+    (tx) => tx<NamedPostback[]>`
+      select ${tx.unsafe(COLUMNS)} from fanpost.postbacks where id = any(${arrayOf(ids)}::uuid[])
+      union all
+      select ${tx.unsafe(COLUMNS)} from fanpost.postbacks where provider_id = any(${arrayOf(providerIds)}::text[])`,
+  )
+}
+
+function findArchived(clickhouse: ClickHouse, names: Names): Promise<NamedPostback[]> {
+  return clickhouse.select<NamedPostback>(
+    `SELECT ${COLUMNS} FROM fanpost_postbacks WHERE id IN {ids:Array(String)}
+     UNION ALL
+     SELECT ${COLUMNS} FROM fanpost_postbacks WHERE provider_id IN {providerIds:Array(String)}`,
+    names,
+  )
+}

@@ -1,0 +1,170 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { expect, onTestFinished } from 'vitest'
+import { groupBy } from '../../../src/runtime/batches.ts'
+import { createApplication } from '../../support/application.ts'
+import { KEY } from '../../support/installation.ts'
+import { startMailServer } from '../../support/mail-server.ts'
+import { startRecipient } from '../../support/recipient.ts'
+import { chance } from './chance.ts'
+import type { Deployment } from './deployment.ts'
+import { until } from './until.ts'
+
+const ORDER_EVERY_MS = 400
+const ACCOUNTS = 5
+const ROLLED_BACK_SHARE = 0.1
+
+export type Notifications = Awaited<ReturnType<typeof prepareNotifications>>
+
+/**
+ * A shop beside the main load. Each order is an outbox row that sends an email and sets a reminder, a second row that
+ * cancels the reminder, and a change to an account that CDC passes on in order. The mail server reports back.
+ */
+export async function prepareNotifications() {
+  const app = await createApplication()
+  await app.sql.unsafe(`
+    create table accounts as select id, 0 as version from generate_series(0, ${ACCOUNTS - 1}) as id;
+    alter table accounts add primary key (id);
+    create publication accounts for table accounts`)
+  await app.sql`select pg_create_logical_replication_slot('fault_suite', 'pgoutput')`
+
+  const orders = { committed: [] as number[], rolledBack: 0, unconfirmedReceipts: 0 }
+  let intakes: Deployment['intakes'] = []
+  let isOrdering = true
+  let isOver = false
+  onTestFinished(() => {
+    isOrdering = false
+    isOver = true
+  })
+
+  async function report(postback_id = ''): Promise<void> {
+    orders.unconfirmedReceipts++
+    const path = `/v1/events/provider/store?${new URLSearchParams({ key: KEY, postback_id, status: 'received' })}`
+    for (let turn = 0; !isOver; turn++) {
+      if ((await intakes[turn % intakes.length]?.request(path).catch(() => undefined))?.code === 200) break
+      await sleep(500)
+    }
+    orders.unconfirmedReceipts--
+  }
+  const mailServer = await startMailServer(({ messageId }) => void report(messageId))
+  const crm = await startRecipient(() => sleep(100, 200))
+
+  async function order(number: number): Promise<void> {
+    const isRolledBack = chance(`rollback/${number}`) < ROLLED_BACK_SHARE
+    const placing = app.sql.begin(async (tx) => {
+      await app.write({ type: 'placed', order: number }, tx)
+      await tx`update accounts set version = version + 1 where id = ${number % ACCOUNTS}`
+      if (isRolledBack) throw new Error('rolled back')
+    })
+    if (isRolledBack) return placing.catch(() => void orders.rolledBack++)
+    await placing
+    await app.write({ type: 'paid', order: number })
+    orders.committed.push(number)
+  }
+
+  let ordering: Promise<void> | undefined
+  return {
+    app,
+    orders,
+    mailServer,
+    crm,
+    settings: settingsFor(app.url, mailServer.url, crm.url),
+    start(deployment: Deployment) {
+      intakes = deployment.intakes
+      ordering = (async () => {
+        for (let number = 0; isOrdering; number++) await Promise.all([order(number), sleep(ORDER_EVERY_MS)])
+      })()
+    },
+    async finish() {
+      isOrdering = false
+      await ordering
+      await until(async () => {
+        expect(await app.sql`select from fanpost_outbox`).toHaveLength(0)
+        expect(new Set(mailServer.received.map(({ subject }) => subject)).size).toBeGreaterThanOrEqual(
+          orders.committed.length,
+        )
+        const sent = crm.received.map(({ url }) => url)
+        for (const { id, version } of await app.sql`select * from accounts`) expect(sent).toContain(`/${id}/${version}`)
+        expect(orders.unconfirmedReceipts).toBe(0)
+      })
+    },
+  }
+}
+
+function settingsFor(database: string, smtp: string, crm: string) {
+  const sources = [
+    { platform: 'outbox', secrets: { database }, outbox: { database: 'database' } },
+    {
+      platform: 'cdc',
+      secrets: { database },
+      cdc: { database: 'database', publication: 'accounts', slot: 'fault_suite' },
+    },
+    { platform: 'provider', keys: [KEY], dedupe: 'off', receipts: {} },
+  ]
+  const isType = (value: string) => ({ field: 'event.type', op: 'eq', value })
+  const email = (subject: string) => ({ to: 'p{{ payload.order }}@example.com', subject, text: 'Thank you' })
+  const rules = [
+    {
+      id: 'placed',
+      when: isType('placed'),
+      rates: [{ id: 'mail', count: 10, per: '1s' }],
+      email: email('{{ payload.order }}'),
+    },
+    { id: 'reminder', when: isType('placed'), delay: '1h', key: ['payload.order'], email: email('reminder') },
+    { id: 'paid', when: isType('paid'), cancel: { rule: 'reminder', key: ['payload.order'] } },
+  ]
+  const state = {
+    id: 'state',
+    key: ['payload.new.id'],
+    version: 'payload.new.version',
+    request: { url: `${crm}/{{ payload.new.id }}/{{ payload.new.version }}` },
+  }
+  return {
+    platforms: sources.map(({ platform }) => ({ id: platform })),
+    brands: [{ id: 'store' }],
+    sources: sources.map((source) => ({ id: source.platform, brand: 'store', ...source })),
+    watchers: [
+      { id: 'mail', brands: ['store'], platforms: ['outbox'], smtp: { url: smtp, from: 'shop@example.com' }, rules },
+      { id: 'crm', brands: ['store'], platforms: ['cdc'], rules: [state] },
+    ],
+  }
+}
+
+/** Returns a summary, and how many events the shop and its mail server had accepted. */
+export async function checkNotifications({ clickhouse }: Deployment, { orders, mailServer }: Notifications) {
+  const placed = orders.committed.length
+  const mails = groupBy(mailServer.received, ({ subject }) => subject)
+  expect.soft([...mails.keys()].sort(), 'orders that got an email').toEqual(orders.committed.map(String).sort())
+  expect.soft(new Set(mailServer.received.map(({ messageId }) => messageId)).size, 'Message-IDs').toBe(placed)
+
+  const countsOf = async (label: string, table: string, where = `brand = 'store'`) => {
+    const rows = await clickhouse.query<{ label: string; count: number }>(
+      `SELECT concatWithSeparator(' ', ${label}) AS label, count() AS count FROM fanpost_${table} FINAL WHERE ${where} GROUP BY label`,
+    )
+    return Object.fromEntries(rows.map((row) => [row.label, Number(row.count)]))
+  }
+  const events = await countsOf('source, status', 'events')
+  expect.soft(events, 'the shop’s events').toMatchObject({ 'outbox accepted': 2 * placed, 'cdc accepted': placed })
+  const postbacks = await countsOf('rule, status', 'postbacks')
+  expect
+    .soft(postbacks, 'the shop’s postbacks')
+    .toMatchObject({ 'placed delivered': placed, 'reminder cancelled': placed })
+  expect.soft((postbacks['state delivered'] ?? 0) + (postbacks['state superseded'] ?? 0), 'states').toBe(placed)
+  expect.soft(await countsOf('result', 'receipts', `result != 'repeated'`), 'receipts').toEqual({ matched: placed })
+
+  const states = await clickhouse.query<{ terms: string; attempts: string }>(
+    `SELECT terms, attempts FROM fanpost_postbacks FINAL WHERE rule = 'state'`,
+  )
+  const attempts = states.flatMap((state) =>
+    JSON.parse(state.attempts).map(({ started_at }) => ({ ...JSON.parse(state.terms), at: Date.parse(started_at) })),
+  )
+  for (const own of groupBy(attempts, ({ key }) => key[0]).values()) {
+    const versions = own.sort((a, b) => a.at - b.at).map(({ version }) => Number(version))
+    expect.soft(versions, 'an account’s versions, by attempt').toEqual(versions.toSorted((a, b) => a - b))
+  }
+  const summary = [
+    `${placed} orders committed and ${orders.rolledBack} rolled back`,
+    `read again: ${events['outbox duplicate'] ?? 0} rows, ${events['cdc duplicate'] ?? 0} changes`,
+    `${mailServer.received.length - placed} emails repeated, ${postbacks['state superseded'] ?? 0} states superseded`,
+  ].join('; ')
+  return { summary, accepted: 3 * placed + events['provider accepted'] }
+}
