@@ -90,6 +90,20 @@ export async function prepareNotifications() {
   }
 }
 
+/** Cuts every connection to the shop's database just as an outbox's removal commits, after its events have. */
+export async function cutShopOff({ app: { sql } }: Notifications): Promise<string> {
+  await sql.unsafe(`
+    create function hold() returns trigger language plpgsql as $$ begin perform pg_advisory_xact_lock_shared(1); return null; end $$;
+    create constraint trigger hold after delete on fanpost_outbox initially deferred for each row execute function hold()`)
+  return sql.begin(async (tx) => {
+    await tx`select pg_advisory_xact_lock(1)`
+    const readers = () => sql`from pg_stat_activity where datname = current_database() and application_name = 'fanpost'`
+    await until(async () => expect(await sql`select ${readers()} and wait_event = 'advisory'`).toHaveLength(1))
+    const cut = await sql`select pg_terminate_backend(pid, 5000) ${readers()}`
+    return `${cut.length} connections to the shop's database cut, one in the outbox's commit`
+  })
+}
+
 function settingsFor(database: string, smtp: string, crm: string) {
   const sources = [
     { platform: 'outbox', secrets: { database }, outbox: { database: 'database' } },
@@ -144,6 +158,7 @@ export async function checkNotifications({ clickhouse }: Deployment, { orders, m
   }
   const events = await countsOf('source, status', 'events')
   expect.soft(events, 'the shop’s events').toMatchObject({ 'outbox accepted': 2 * placed, 'cdc accepted': placed })
+  expect.soft(events['outbox duplicate'], 'rows read again').toBeGreaterThan(0)
   const postbacks = await countsOf('rule, status', 'postbacks')
   expect
     .soft(postbacks, 'the shop’s postbacks')

@@ -4,7 +4,7 @@ import { chance, SEED, shuffled } from './chance.ts'
 import { checkAudit, checkHistory, checkProcesses, checkRecipients } from './checks.ts'
 import { deploy } from './deployment.ts'
 import { startLoad } from './load.ts'
-import { checkNotifications, prepareNotifications } from './notifications.ts'
+import { checkNotifications, cutShopOff, prepareNotifications } from './notifications.ts'
 import {
   crashQueueDatabase,
   deleteJobs,
@@ -25,7 +25,7 @@ test('no fault loses an accepted event, misleads history or needs a restart', { 
   const load = startLoad(deployment.intakes)
   const scene = { ...deployment, recipients, load }
 
-  for (const [round, faults] of schedule().entries()) {
+  for (const [round, faults] of schedule(() => cutShopOff(notifications)).entries()) {
     await load.acceptMore(40 + 80 * chance(`calm/${round}`))
     const reports = await Promise.all(faults.map((fault) => fault(scene)))
     console.log(reports.join('\n'))
@@ -47,8 +47,8 @@ test('no fault loses an accepted event, misleads history or needs a restart', { 
 })
 
 /** Rounds of faults that strike together. The crash comes alone: the others look into the queue database. */
-function schedule(): Fault[][] {
+function schedule(shopFault: Fault): Fault[][] {
   const pipeline = shuffled([killProcesses, freezeWorker, stopAdminDatabase, deleteJobs], 'pairs')
   const pairs = pipeline.map((fault, index) => [fault, ...ARCHIVE_FAULTS.slice(index, index + 1)])
-  return shuffled([...pairs, [crashQueueDatabase]], 'rounds')
+  return shuffled([...pairs, [crashQueueDatabase], [shopFault]], 'rounds')
 }
