@@ -1,4 +1,4 @@
-import { firstIdAt } from '../model/ids.ts'
+import { firstIdAt, ID_DRIFT_MS } from '../model/ids.ts'
 import { ARCHIVED_TABLES, type ArchivedTable } from '../model/jobs.ts'
 import { dropUnusedLanes } from '../postbacks/lanes.ts'
 import { requireOwnArchive } from '../stores/archive-binding.ts'
@@ -12,7 +12,6 @@ import { archiveAgain, type RowVersion, versionsOf } from './queries.ts'
 /** What outlives the events and postbacks, each row until its own `expires_at`. */
 const EXPIRING_TABLES = ['duplicate_keys', 'counters', 'key_states', 'key_sends', 'rate_windows', 'receipt_facts']
 const EXPIRED_ROWS_PER_DELETE = 10_000
-const CLOCK_SKEW_MS = 60_000
 
 export interface CleanupReport {
   verified: number
@@ -67,7 +66,7 @@ async function* pagesOfFinished(
   options: CleanupOptions,
 ): AsyncGenerator<RowVersion[]> {
   // Ids are in time order and no row finishes before it is made, so newer rows need not even be read.
-  const beforeId = firstIdAt(Date.now() - options.retentionMs + CLOCK_SKEW_MS)
+  const beforeId = firstIdAt(Date.now() - options.retentionMs + ID_DRIFT_MS)
   let afterId = firstIdAt(0)
   while (!options.signal?.aborted) {
     const rows = await transact(

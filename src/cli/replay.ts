@@ -2,8 +2,14 @@ import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import * as v from 'valibot'
-import { KEY_PATTERN, type Operation, operationSchema, type Receipt, receiptSchema } from '../admin/replay/schemas.ts'
-import { countOf, describeSkipped, PATHS, totalOf, WORK, warnOfRepeats } from '../admin/replay/wording.ts'
+import {
+  KEY_PATTERN,
+  type Operation,
+  operationSchema,
+  type Submission,
+  submissionSchema,
+} from '../admin/operations/schemas.ts'
+import { countOf, describeSkipped, PATHS, totalOf, WORK, warnOfRepeats } from '../admin/operations/wording.ts'
 import { describeError } from '../runtime/log.ts'
 import { UsageError } from '../runtime/usage-error.ts'
 import { ApiError, callApi, plainJson } from './api-client.ts'
@@ -75,13 +81,13 @@ async function run(kind: Operation['kind'], ids: string[], options: Options): Pr
   const reply = await callApi('POST', PATHS[kind], { body, headers: { 'idempotency-key': idempotencyKey } }).finally(
     () => showProgress(''),
   )
-  const receipt = v.parse(receiptSchema, plainJson(reply))
-  const operation = receipt.operation === null ? undefined : await waitFor(receipt.operation)
+  const submission = v.parse(submissionSchema, plainJson(reply))
+  const operation = submission.operation === null ? undefined : await waitFor(submission.operation)
 
-  const { done: count, skipped } = operation ?? { ...receipt, done: receipt.count }
+  const { done: count, skipped } = operation ?? { ...submission, done: submission.count }
   if (count + totalOf(skipped) === 0 && filter.watcher) await requireWatcher(filter.watcher)
-  if (json) printJson({ ...receipt, count, skipped, ...(operation && { status: operation.status }) })
-  else report(kind, { ...receipt, count, skipped }, operation)
+  if (json) printJson({ ...submission, count, skipped, ...(operation && { status: operation.status }) })
+  else report(kind, { ...submission, count, skipped }, operation)
   if (operation?.status === 'cancelled' || skipped.not_found) process.exitCode = 1
 }
 
@@ -114,8 +120,8 @@ async function waitFor(id: string): Promise<Operation> {
   }
 }
 
-function report(kind: Operation['kind'], receipt: Receipt, operation: Operation | undefined): void {
-  const { count, skipped, may_have_arrived } = receipt
+function report(kind: Operation['kind'], submission: Submission, operation: Operation | undefined): void {
+  const { count, skipped, may_have_arrived } = submission
   const { past } = WORK[kind]
   print(
     operation ? `${countOf(kind, count)} ${past}.` : `${countOf(kind, count)} would be ${past}. Nothing was changed.`,

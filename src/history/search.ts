@@ -1,6 +1,6 @@
 import { validate as isUuid, MAX as LAST_ID } from 'uuid'
 import type { EventStatus } from '../model/event.ts'
-import { firstIdAt } from '../model/ids.ts'
+import { firstIdAt, ID_DRIFT_MS } from '../model/ids.ts'
 import type { ClickHouse } from '../stores/clickhouse.ts'
 import { type Database, transact } from '../stores/postgres.ts'
 import { type HistoryStores, mergeByVersion, tryArchive } from './records.ts'
@@ -9,8 +9,6 @@ import type { EventPage } from './story-schema.ts'
 
 const COLUMNS = 'id, version, received_at, platform, brand, source, status, reason, message, original_id'
 const PREVIEW_LENGTH = 160
-/** An id is made a moment before or after its event's time is read. */
-const ID_DRIFT_MS = 60_000
 
 interface Filters {
   source?: string | undefined

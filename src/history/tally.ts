@@ -1,5 +1,5 @@
 import { MAX as LAST_ID } from 'uuid'
-import { firstIdAt } from '../model/ids.ts'
+import { firstIdAt, ID_DRIFT_MS } from '../model/ids.ts'
 import { inBatches } from '../runtime/batches.ts'
 import type { ClickHouse } from '../stores/clickhouse.ts'
 import { MAX_IDS_PER_QUERY } from '../stores/clickhouse.ts'
@@ -15,7 +15,6 @@ export const MAX_GROUPS = 100_000
 
 /** The archive copies the oldest rows first, so only those can be in both stores, however far behind it is. */
 const MAX_IDS_IN_BOTH = 20_000
-const CLOCK_SKEW_MS = 60_000
 const ARCHIVE_TIMEOUT_MS = 60_000
 
 export interface Scope {
@@ -125,6 +124,6 @@ async function tallyArchive(clickhouse: ClickHouse, fact: Fact, scope: Scope, li
 /** Ids begin with their time, so the primary keys serve as an index of it. A postback may be made long after its event. */
 function boundsOf({ table }: Fact, { edges }: Scope): { from: number; to: number; afterId: string; lastId: string } {
   const [from = 0, to = 0] = [edges[0], edges.at(-1)]
-  const lastId = table === 'events' ? firstIdAt(to + CLOCK_SKEW_MS) : LAST_ID
-  return { from, to, afterId: firstIdAt(from - CLOCK_SKEW_MS), lastId }
+  const lastId = table === 'events' ? firstIdAt(to + ID_DRIFT_MS) : LAST_ID
+  return { from, to, afterId: firstIdAt(from - ID_DRIFT_MS), lastId }
 }

@@ -1,5 +1,8 @@
 import { randomUUID } from 'node:crypto'
 
+/** How far an id's time may lie from its row's: the two are read a moment apart, and for postbacks on different hosts. */
+export const ID_DRIFT_MS = 60_000
+
 const IDS_PER_MS = 0x1000
 const MAX_LEAD_MS = 1000
 

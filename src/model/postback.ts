@@ -1,4 +1,4 @@
-export const FINAL_STATUSES = ['delivered', 'failed', 'cancelled', 'expired', 'superseded'] as const
+const FINAL_STATUSES = ['delivered', 'failed', 'cancelled', 'expired', 'superseded'] as const
 export const POSTBACK_STATUSES = ['pending', 'sending', ...FINAL_STATUSES] as const
 export const REPLAYABLE_STATUSES = ['failed', 'cancelled', 'expired'] as const
 export type FinalStatus = (typeof FINAL_STATUSES)[number]

@@ -6,7 +6,7 @@ import { type Credentials, credentialsOf } from './credentials.ts'
 import { COLLECTIONS, findItem, idOf, mapCollections, type SettingsDocument } from './document.ts'
 import { isKeep } from './item-schemas.ts'
 
-export const itemNameSchema = v.object({ collection: v.picklist(COLLECTIONS), id: v.string() })
+const itemNameSchema = v.object({ collection: v.picklist(COLLECTIONS), id: v.string() })
 
 /** A secret by its name or, with null, the item's keys. */
 export const credentialNameSchema = v.object({ ...itemNameSchema.entries, secret: v.nullable(v.string()) })

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
+import { at, part, type Slot } from '../../src/console/browser/form/slot.ts'
 import { type Layered, layerDraft } from '../../src/console/browser/watchers/draft/layers.ts'
-import { at, part, type Slot } from '../../src/console/browser/watchers/draft/slot.ts'
 import { parseJson, stringifyJson, type ValueObject } from '../../src/rules/json.ts'
 
 const when = { field: 'payload.status', op: 'eq', value: 'sale' }

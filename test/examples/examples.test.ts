@@ -5,7 +5,7 @@ import { expect, test } from 'vitest'
 import { stringifyJson } from '../../src/rules/json.ts'
 import { packagePath } from '../../src/runtime/package.ts'
 import { readSettingsFile } from '../../src/settings/file.ts'
-import { expandPresets } from '../../src/settings/presets.ts'
+import { expandPresets } from '../../src/settings/presets/expand.ts'
 import { install, useClickHouse } from '../support/installation.ts'
 import { startRecipient } from '../support/recipient.ts'
 

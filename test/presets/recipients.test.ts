@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { expect, test } from 'vitest'
 import { idOf } from '../../src/settings/document.ts'
-import { builtInPresets } from '../../src/settings/presets-built-in.ts'
+import { builtInPresets } from '../../src/settings/presets/built-in.ts'
 import { install, settingsWith, useClickHouse } from '../support/installation.ts'
 import { startRecipient } from '../support/recipient.ts'
 import { eventually } from '../support/wait.ts'

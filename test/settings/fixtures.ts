@@ -15,7 +15,7 @@ import { migratePostgres } from '../../src/stores/migrate-postgres.ts'
 import { connectPostgres } from '../../src/stores/postgres.ts'
 import { createDatabase } from '../support/postgres.ts'
 
-export const SECRET_KEY = 'a-secret-key-for-the-settings-tests'
+const SECRET_KEY = 'a-secret-key-for-the-settings-tests'
 
 export const SETTINGS = `platforms:
   - id: affise

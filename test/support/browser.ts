@@ -6,7 +6,7 @@ import { TOKEN } from './installation.ts'
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome']
 
-export function launchBrowser(): Promise<Browser> {
+function launchBrowser(): Promise<Browser> {
   const onPath = (process.env.PATH ?? '').split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)))
   const executablePath = process.env.FANPOST_TEST_BROWSER ?? onPath.find((path) => existsSync(path))
   if (!executablePath) throw new Error('Install chromium, or name a Chromium or Chrome in FANPOST_TEST_BROWSER.')

@@ -4,7 +4,7 @@ import { refuse } from '../problem.ts'
 import { type BacktestRequest, pageSchema, totalsSchema } from './schemas.ts'
 
 const DEFAULT_SINCE_MS = 24 * 60 * 60 * 1000
-/** An event's id is made within this much of its `received_at`. */
+/** Less than `ID_DRIFT_MS`, since an event's id and time come from one clock, and every event in the margin is read whole. */
 export const ID_SKEW_MS = 2000
 
 const instantMs = v.pipe(v.number(), v.minValue(0), v.maxValue(2 ** 47))

@@ -30,7 +30,7 @@ export const requestSchema = v.pipe(
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(0))
 
-export const ruleTotalsSchema = v.object({
+const ruleTotalsSchema = v.object({
   watcher: v.string(),
   rule: v.pipe(v.nullable(v.string()), v.description("Null for errors in the Watcher's own conditions.")),
   before: v.pipe(count, v.description('Postbacks in the baseline.')),

@@ -1,7 +1,7 @@
 import * as v from 'valibot'
 import { isValueObject, type Value } from '../../rules/json.ts'
 import { COLLECTIONS, idOf, type SettingsDocument } from '../../settings/document.ts'
-import { expandPresets } from '../../settings/presets.ts'
+import { expandPresets } from '../../settings/presets/expand.ts'
 
 export const macroUsesSchema = v.object({
   macro: v.string(),

@@ -1,8 +1,8 @@
 import type { Settings } from '../../settings/compile.ts'
 import type { Source } from '../../settings/source-index.ts'
 import { type Arrival, refuse } from '../arrival.ts'
+import { arrivalOf } from '../arrival-of.ts'
 import { MAX_BODY_BYTES } from '../body.ts'
-import { arrivalOf } from '../events.ts'
 import { parseLine } from '../formats/json.ts'
 import { hashOf } from '../inspect.ts'
 

@@ -1,7 +1,7 @@
 import { Send } from 'lucide-preact'
 import type { JSX } from 'preact'
 import { Link } from 'wouter-preact'
-import type { PostbackSummary, Selection } from '../../../admin/replay/schemas.ts'
+import type { PostbackSummary, Selection } from '../../../admin/operations/schemas.ts'
 import { isReplayable, POSTBACK_STATUSES } from '../../../model/postback.ts'
 import type { WatcherStatus } from '../../../upkeep/status.ts'
 import { useDebounced } from '../data/debounce.ts'

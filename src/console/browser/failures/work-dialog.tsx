@@ -1,8 +1,8 @@
 import { useQuery } from '@tanstack/preact-query'
 import type { JSX } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
-import type { Operation, Receipt, Selection } from '../../../admin/replay/schemas.ts'
-import { countOf, describeSkipped, PATHS, WORK, warnOfRepeats } from '../../../admin/replay/wording.ts'
+import type { Operation, Selection, Submission } from '../../../admin/operations/schemas.ts'
+import { countOf, describeSkipped, PATHS, WORK, warnOfRepeats } from '../../../admin/operations/wording.ts'
 import { api } from '../data/api.ts'
 import { queryClient, useAction, useApi, useFullAccess } from '../data/queries.ts'
 import { Dialog } from '../kit/dialog.tsx'
@@ -59,12 +59,15 @@ function Confirm(props: WorkProps & { onStarted(id: string | null): void; onClos
   const body = kind === 'replay' ? { ...selection, mode } : selection
   const dryRun = useQuery({
     queryKey: ['dry run', key, mode],
-    queryFn: ({ signal }) => api<Receipt>('POST', `/${PATHS[kind]}`, { body: { ...body, dry_run: true }, signal }),
+    queryFn: ({ signal }) => api<Submission>('POST', `/${PATHS[kind]}`, { body: { ...body, dry_run: true }, signal }),
     staleTime: 'static',
   })
   const start = useAction(async () => {
-    const receipt = await api<Receipt>('POST', `/${PATHS[kind]}`, { body, headers: { 'idempotency-key': key + mode } })
-    props.onStarted(receipt.operation)
+    const submission = await api<Submission>('POST', `/${PATHS[kind]}`, {
+      body,
+      headers: { 'idempotency-key': key + mode },
+    })
+    props.onStarted(submission.operation)
   })
   const count = dryRun.data?.count ?? 0
   return (

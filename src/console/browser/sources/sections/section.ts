@@ -1,7 +1,7 @@
 import type { FunctionComponent } from 'preact'
 import type { Value, ValueObject } from '../../../../rules/json.ts'
 import { objectOf } from '../../data/values.ts'
-import type { Slot } from '../../watchers/draft/slot.ts'
+import type { Slot } from '../../form/slot.ts'
 
 export interface SectionProps {
   item: ValueObject

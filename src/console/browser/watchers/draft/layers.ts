@@ -1,9 +1,9 @@
 import { textOf } from '../../../../rules/fields.ts'
 import type { Value, ValueObject } from '../../../../rules/json.ts'
-import { mergeLayers } from '../../../../settings/presets-merge.ts'
+import { mergeLayers } from '../../../../settings/presets/merge.ts'
 import { listOf, objectOf } from '../../data/values.ts'
+import { at, part, type Slot, without } from '../../form/slot.ts'
 import { overrideItem } from './override.ts'
-import { at, part, type Slot, without } from './slot.ts'
 
 /** A Watcher as the form shows it: laid over its presets, while edits go to the Watcher alone. */
 export interface Layered {

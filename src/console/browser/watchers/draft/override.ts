@@ -1,7 +1,8 @@
 import { memberOf } from '../../../../rules/fields.ts'
-import { isValueObject, stringifyJson, type Value, type ValueObject } from '../../../../rules/json.ts'
-import { GUARDS } from '../../../../settings/presets-merge.ts'
+import { isValueObject, type Value, type ValueObject } from '../../../../rules/json.ts'
+import { GUARDS } from '../../../../settings/presets/merge.ts'
 import { objectOf } from '../../data/values.ts'
+import { isSame } from '../../form/slot.ts'
 
 /** `before` and `after` are merged values; `own` is what the Watcher itself says. */
 type Edit = Record<'own' | 'inherited' | 'before' | 'after', Value | undefined>
@@ -12,10 +13,6 @@ export function overrideItem(edit: Edit): ValueObject {
     if (member.after === undefined && GUARDS.includes(key)) return 'off'
     return key === 'when' ? member.after : overrideValue(member)
   })
-}
-
-export function isSame(one: Value | undefined, other: Value | undefined): boolean {
-  return one === undefined || other === undefined ? one === other : stringifyJson(one) === stringifyJson(other)
 }
 
 function overrideValue(edit: Edit): Value | undefined {

@@ -2,12 +2,12 @@ import type { JSX } from 'preact'
 import { textOf } from '../../../../rules/fields.ts'
 import type { ValueObject } from '../../../../rules/json.ts'
 import { objectOf } from '../../data/values.ts'
+import { useForm } from '../../form/context.ts'
+import { Choice, Text } from '../../form/fields.tsx'
+import { Mistake } from '../../form/groups.tsx'
+import { ListRows } from '../../form/rows.tsx'
+import { at, part, type Slot } from '../../form/slot.ts'
 import { SelectField } from '../../kit/inputs.tsx'
-import { Choice, Text } from '../controls/fields.tsx'
-import { Mistake } from '../controls/groups.tsx'
-import { ListRows } from '../controls/rows.tsx'
-import { useForm } from '../draft/context.ts'
-import { at, part, type Slot } from '../draft/slot.ts'
 
 const CLIENT = ['token_url', 'client_id', 'client_secret', 'scope', 'client_auth']
 

@@ -1,13 +1,13 @@
 import type { JSX } from 'preact'
 import type { CatalogEntry } from '../../../../admin/watchers/preset-catalog.ts'
 import { textOf } from '../../../../rules/fields.ts'
+import { useMistake } from '../../form/context.ts'
+import { Choice, Switch, Text } from '../../form/fields.tsx'
+import { Fold } from '../../form/groups.tsx'
+import { at } from '../../form/slot.ts'
 import { Checkbox, TextField } from '../../kit/inputs.tsx'
 import { Card } from '../../kit/layout.tsx'
-import { Choice, Switch, Text } from '../controls/fields.tsx'
-import { Fold } from '../controls/groups.tsx'
-import { useMistake } from '../draft/context.ts'
 import type { Layered } from '../draft/layers.ts'
-import { at } from '../draft/slot.ts'
 import { RuleSections } from './rule-sections.tsx'
 
 export function BasicsSection({ layered, isNew }: { layered: Layered; isNew: boolean }): JSX.Element {

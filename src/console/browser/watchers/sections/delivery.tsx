@@ -1,14 +1,13 @@
 import type { JSX } from 'preact'
+import { Condition } from '../../form/condition.tsx'
+import { FormContext, useForm } from '../../form/context.ts'
+import { Choice, FieldName, Text } from '../../form/fields.tsx'
+import { Fold, Mistake } from '../../form/groups.tsx'
+import { FieldList, ListRows } from '../../form/rows.tsx'
+import { at, part, type Slot } from '../../form/slot.ts'
 import { Checkbox } from '../../kit/inputs.tsx'
 import { Card } from '../../kit/layout.tsx'
-import { Condition } from '../controls/condition.tsx'
-import { Choice, FieldName, Text } from '../controls/fields.tsx'
-import { Fold, Mistake } from '../controls/groups.tsx'
-import { ListRows } from '../controls/rows.tsx'
-import { FormContext, useForm } from '../draft/context.ts'
-import { at, part, type Slot } from '../draft/slot.ts'
 import { AuthForm, SigningForm } from './auth.tsx'
-import { FieldList } from './limits.tsx'
 
 const REPLY_FIELDS = ['response.status', 'response.text', 'response.json.', 'response.headers.']
 

@@ -2,11 +2,11 @@ import { LosslessNumber } from 'lossless-json'
 import type { JSX } from 'preact'
 import { TIME_ZONES } from '../../data/choices.ts'
 import { objectOf } from '../../data/values.ts'
+import { Choice, FieldName, Text } from '../../form/fields.tsx'
+import { Mistake } from '../../form/groups.tsx'
+import { FieldList, ListRows } from '../../form/rows.tsx'
+import { at, part, type Slot, without } from '../../form/slot.ts'
 import { SelectField } from '../../kit/inputs.tsx'
-import { Choice, FieldName, Text } from '../controls/fields.tsx'
-import { Mistake } from '../controls/groups.tsx'
-import { ListRows } from '../controls/rows.tsx'
-import { at, part, type Slot, without } from '../draft/slot.ts'
 
 const PERIODS = ['minute', 'hour', 'day', 'week', 'month'].map((period): [string, string] => [period, `each ${period}`])
 
@@ -65,17 +65,6 @@ function Limit({ slot }: { slot: Slot }): JSX.Element {
       </div>
       <FieldList slot={part(slot, 'by')} noun="field to count by" label="Count separately for each" />
       <Mistake slot={slot} keys={['sum', 'max', 'count', 'period', 'timezone', 'id', 'by']} />
-    </>
-  )
-}
-
-export function FieldList({ slot, noun, label }: { slot: Slot; noun: string; label: string }): JSX.Element {
-  return (
-    <>
-      {slot.value !== undefined && <h4>{label}</h4>}
-      <ListRows slot={slot} noun={noun} blank="">
-        {(field) => <FieldName slot={field} label={label} hideLabel />}
-      </ListRows>
     </>
   )
 }

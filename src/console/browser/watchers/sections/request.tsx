@@ -1,13 +1,13 @@
 import type { ComponentChildren, JSX } from 'preact'
 import type { Value } from '../../../../rules/json.ts'
 import { objectOf } from '../../data/values.ts'
+import { Choice, FieldName } from '../../form/fields.tsx'
+import { Mistake } from '../../form/groups.tsx'
+import { ListRows, NamedRows } from '../../form/rows.tsx'
+import { PasteJson, Shape } from '../../form/shape.tsx'
+import { at, part, type Slot, without } from '../../form/slot.ts'
+import { Template } from '../../form/template.tsx'
 import { SelectField } from '../../kit/inputs.tsx'
-import { Choice, FieldName } from '../controls/fields.tsx'
-import { Mistake } from '../controls/groups.tsx'
-import { ListRows, NamedRows } from '../controls/rows.tsx'
-import { PasteJson, Shape } from '../controls/shape.tsx'
-import { Template } from '../controls/template.tsx'
-import { at, part, type Slot, without } from '../draft/slot.ts'
 
 const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'].map((method): [string, string] => [method, method])
 

@@ -1,11 +1,11 @@
 import type { JSX } from 'preact'
+import { useForm } from '../../form/context.ts'
+import { Text } from '../../form/fields.tsx'
+import { Group, Mistake } from '../../form/groups.tsx'
+import { at, part, type Slot } from '../../form/slot.ts'
+import { Template } from '../../form/template.tsx'
 import { Card } from '../../kit/layout.tsx'
-import { Text } from '../controls/fields.tsx'
-import { Group, Mistake } from '../controls/groups.tsx'
-import { Template } from '../controls/template.tsx'
-import { useForm } from '../draft/context.ts'
 import type { Layered } from '../draft/layers.ts'
-import { at, part, type Slot } from '../draft/slot.ts'
 import { actionOf } from './actions.tsx'
 
 /** Shown once a Rule needs a server, or one is set. */

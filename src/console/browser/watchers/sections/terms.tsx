@@ -2,12 +2,11 @@ import { LosslessNumber } from 'lossless-json'
 import type { JSX } from 'preact'
 import { isValueObject, type Value } from '../../../../rules/json.ts'
 import { objectOf } from '../../data/values.ts'
-import { FieldName, Switch, Text } from '../controls/fields.tsx'
-import { Mistake } from '../controls/groups.tsx'
-import { ListRows } from '../controls/rows.tsx'
-import { Template } from '../controls/template.tsx'
-import { at, part, type Slot } from '../draft/slot.ts'
-import { FieldList } from './limits.tsx'
+import { FieldName, Switch, Text } from '../../form/fields.tsx'
+import { Mistake } from '../../form/groups.tsx'
+import { FieldList, ListRows } from '../../form/rows.tsx'
+import { at, part, type Slot } from '../../form/slot.ts'
+import { Template } from '../../form/template.tsx'
 
 export function TimingForm({ rule }: { rule: Slot }): JSX.Element {
   return (

@@ -1,13 +1,13 @@
 import { isNumber, LosslessNumber } from 'lossless-json'
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
-import { textOf } from '../../../../rules/fields.ts'
-import type { Value } from '../../../../rules/json.ts'
-import { listOf } from '../../data/values.ts'
-import { Checkbox, SelectField, TextField } from '../../kit/inputs.tsx'
-import { useForm, useMistake } from '../draft/context.ts'
-import { isSame } from '../draft/override.ts'
-import type { Slot } from '../draft/slot.ts'
+import { textOf } from '../../../rules/fields.ts'
+import type { Value } from '../../../rules/json.ts'
+import { listOf } from '../data/values.ts'
+import { Checkbox, SelectField, TextField } from '../kit/inputs.tsx'
+import { useForm, useMistake } from './context.ts'
+import type { Slot } from './slot.ts'
+import { isSame } from './slot.ts'
 
 export interface ControlProps {
   slot: Slot

@@ -1,11 +1,11 @@
 import { Braces } from 'lucide-preact'
 import type { JSX } from 'preact'
 import { useRef, useState } from 'preact/hooks'
-import { textOf } from '../../../../rules/fields.ts'
-import { Dialog } from '../../kit/dialog.tsx'
-import { IconButton } from '../../kit/icon-button.tsx'
-import { Form, SelectField, TextField } from '../../kit/inputs.tsx'
-import { useForm, useMistake } from '../draft/context.ts'
+import { textOf } from '../../../rules/fields.ts'
+import { Dialog } from '../kit/dialog.tsx'
+import { IconButton } from '../kit/icon-button.tsx'
+import { Form, SelectField, TextField } from '../kit/inputs.tsx'
+import { useForm, useMistake } from './context.ts'
 import { type ControlProps, hintOf } from './fields.tsx'
 
 const MAX_LISTED = 100

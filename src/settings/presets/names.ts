@@ -1,7 +1,7 @@
-import { isValueObject, type Value, type ValueObject } from '../rules/json.ts'
-import type { Problem } from '../rules/problem.ts'
-import { nearest } from './nearest.ts'
-import type { Layer } from './presets-merge.ts'
+import { isValueObject, type Value, type ValueObject } from '../../rules/json.ts'
+import type { Problem } from '../../rules/problem.ts'
+import { nearest } from '../nearest.ts'
+import type { Layer } from './merge.ts'
 
 const REFERENCE = /\b(vars|secrets)(?:\.([\p{L}\p{N}_-]+)|\[["']([^"']*)["']\])/gu
 

@@ -1,4 +1,4 @@
-import { SAMPLE_PREFIX } from './demo-answers.ts'
+import { SAMPLE_PREFIX } from './answers.ts'
 
 /** One request of a made-up sender. */
 export interface Sample {

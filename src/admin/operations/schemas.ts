@@ -95,7 +95,7 @@ const SKIP_REASONS = [
 
 const skippedSchema = v.record(v.picklist(SKIP_REASONS), v.number())
 
-export const receiptSchema = v.object({
+export const submissionSchema = v.object({
   count: v.number(),
   /** Null in a dry run. */
   operation: v.nullable(v.string()),
@@ -153,7 +153,7 @@ export const failureGroupSchema = v.object({
 export type Selection = v.InferOutput<typeof selectionSchema>
 export type SkipReason = (typeof SKIP_REASONS)[number]
 export type Skipped = v.InferOutput<typeof skippedSchema>
-export type Receipt = v.InferOutput<typeof receiptSchema>
+export type Submission = v.InferOutput<typeof submissionSchema>
 export type Operation = v.InferOutput<typeof operationSchema>
 export type PostbackSummary = v.InferOutput<typeof postbackSchema>
 export type FailureGroup = v.InferOutput<typeof failureGroupSchema>

@@ -4,7 +4,7 @@ import { planCancelStep } from './cancel-step.ts'
 import { endOperation, lockProgress, readRunningWork, saveError, saveProgress } from './operation-queries.ts'
 import { planReplayStep } from './replay-step.ts'
 import { planRerouteStep } from './reroute-step.ts'
-import type { Receipt } from './schemas.ts'
+import type { Submission } from './schemas.ts'
 import { addSkipped, type Step, type StepParts, skip, type Work } from './step.ts'
 import { totalOf } from './wording.ts'
 
@@ -29,7 +29,7 @@ export async function countWork(
   parts: StepParts,
   work: Work,
   signal: AbortSignal,
-): Promise<Omit<Receipt, 'operation'>> {
+): Promise<Omit<Submission, 'operation'>> {
   let total = { count: 0, skipped: {} }
   let mayHaveArrived = 0
   let cursor: string | null = null

@@ -2,7 +2,7 @@ import { NIL as FIRST_ID, MAX as LAST_ID } from 'uuid'
 import { firstIdAt } from '../../model/ids.ts'
 import type { Selection } from './schemas.ts'
 
-/** An id is made on one clock and its row's time on another. */
+/** Far more than `ID_DRIFT_MS`: a report that misses a row is a little off, but a replay that does leaves it unsent. */
 const CLOCK_SKEW_MS = 86_400_000
 const END_OF_TIME_MS = Date.UTC(2200, 0)
 

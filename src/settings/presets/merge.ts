@@ -1,7 +1,7 @@
-import { isValueObject, type Value, type ValueObject } from '../rules/json.ts'
-import { termsEntries } from '../rules/terms/schemas.ts'
-import { idOf } from './document.ts'
-import type { Path } from './path.ts'
+import { isValueObject, type Value, type ValueObject } from '../../rules/json.ts'
+import { termsEntries } from '../../rules/terms/schemas.ts'
+import { idOf } from '../document.ts'
+import type { Path } from '../path.ts'
 
 /** A Watcher as written, or a preset under it. */
 export interface Layer {

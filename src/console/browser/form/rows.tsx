@@ -1,11 +1,11 @@
 import { ArrowDown, ArrowUp, Plus, X } from 'lucide-preact'
 import type { ComponentChildren, JSX } from 'preact'
-import type { Value } from '../../../../rules/json.ts'
-import { listOf, objectOf } from '../../data/values.ts'
-import { IconButton } from '../../kit/icon-button.tsx'
-import { at, moved, type Slot } from '../draft/slot.ts'
-import { UniqueName } from './fields.tsx'
+import type { Value } from '../../../rules/json.ts'
+import { listOf, objectOf } from '../data/values.ts'
+import { IconButton } from '../kit/icon-button.tsx'
+import { FieldName, UniqueName } from './fields.tsx'
 import { Mistake } from './groups.tsx'
+import { at, moved, type Slot } from './slot.ts'
 
 export function ListRows(props: {
   slot: Slot
@@ -88,5 +88,16 @@ export function AddButton({ noun, ...rest }: { noun: string; disabled?: boolean;
     <button type="button" class="quiet small w-add" {...rest}>
       <Plus size={14} /> Add {/^[aeiou]/.test(noun) ? 'an' : 'a'} {noun}
     </button>
+  )
+}
+
+export function FieldList({ slot, noun, label }: { slot: Slot; noun: string; label: string }): JSX.Element {
+  return (
+    <>
+      {slot.value !== undefined && <h4>{label}</h4>}
+      <ListRows slot={slot} noun={noun} blank="">
+        {(field) => <FieldName slot={field} label={label} hideLabel />}
+      </ListRows>
+    </>
   )
 }

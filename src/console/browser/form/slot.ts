@@ -1,6 +1,6 @@
-import { memberOf, type Step } from '../../../../rules/fields.ts'
-import { isValueObject, type Value, type ValueObject } from '../../../../rules/json.ts'
-import { listOf, objectOf } from '../../data/values.ts'
+import { memberOf, type Step } from '../../../rules/fields.ts'
+import { isValueObject, stringifyJson, type Value, type ValueObject } from '../../../rules/json.ts'
+import { listOf, objectOf } from '../data/values.ts'
 
 /**
  * One place in a draft. A control reads and writes only its own slot, and everything around it is carried over as it
@@ -49,4 +49,8 @@ function childOf(value: Value | undefined, step: Step): Value | undefined {
 function withChild(parent: Value | undefined, step: Step, value: Value | undefined): Value {
   if (typeof step === 'number') return listOf(parent).toSpliced(step, 1, ...(value === undefined ? [] : [value]))
   return value === undefined ? without(parent, step) : { ...objectOf(parent), [step]: value }
+}
+
+export function isSame(one: Value | undefined, other: Value | undefined): boolean {
+  return one === undefined || other === undefined ? one === other : stringifyJson(one) === stringifyJson(other)
 }

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs'
-import { isValueObject } from '../rules/json.ts'
-import { packagePath } from '../runtime/package.ts'
-import type { Layer } from './presets-merge.ts'
-import { readYaml } from './yaml-reader.ts'
+import { isValueObject } from '../../rules/json.ts'
+import { packagePath } from '../../runtime/package.ts'
+import { readYaml } from '../yaml-reader.ts'
+import type { Layer } from './merge.ts'
 
 let loaded: Layer[] | undefined
 

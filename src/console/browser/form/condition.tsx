@@ -1,15 +1,15 @@
 import { X } from 'lucide-preact'
 import type { JSX } from 'preact'
-import { textOf } from '../../../../rules/fields.ts'
-import type { Value, ValueObject } from '../../../../rules/json.ts'
-import type { Operator } from '../../../../rules/operators.ts'
-import { listOf, objectOf } from '../../data/values.ts'
-import { IconButton } from '../../kit/icon-button.tsx'
-import { SelectField } from '../../kit/inputs.tsx'
-import { at, type Slot, without } from '../draft/slot.ts'
+import { textOf } from '../../../rules/fields.ts'
+import type { Value, ValueObject } from '../../../rules/json.ts'
+import type { Operator } from '../../../rules/operators.ts'
+import { listOf, objectOf } from '../data/values.ts'
+import { IconButton } from '../kit/icon-button.tsx'
+import { SelectField } from '../kit/inputs.tsx'
 import { FieldName, Lines, Operand, Switch, typedOf } from './fields.tsx'
 import { Mistake } from './groups.tsx'
 import { AddButton } from './rows.tsx'
+import { at, type Slot, without } from './slot.ts'
 
 const OPERATORS: Record<Operator, string> = {
   eq: 'is',

@@ -1,9 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
-import { Badge } from '../../kit/values.tsx'
-import { isUnder, useForm, useMistake } from '../draft/context.ts'
-import { isSame } from '../draft/override.ts'
-import type { Slot } from '../draft/slot.ts'
+import { Badge } from '../kit/values.tsx'
+import { isUnder, useForm, useMistake } from './context.ts'
+import type { Slot } from './slot.ts'
+import { isSame } from './slot.ts'
 
 interface GroupProps {
   title: string

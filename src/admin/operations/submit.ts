@@ -7,7 +7,7 @@ import { refuse } from '../problem.ts'
 import type { Call } from '../route.ts'
 import { advance, countWork } from './advance.ts'
 import { createOperation, readOperation } from './operation-queries.ts'
-import { KEY_PATTERN, type Operation, type Receipt, type Selection } from './schemas.ts'
+import { KEY_PATTERN, type Operation, type Selection, type Submission } from './schemas.ts'
 import type { StepParts, Work } from './step.ts'
 import { countOf, describeSelection, totalOf, WORK } from './wording.ts'
 
@@ -18,7 +18,7 @@ export async function submit(
   parts: SubmitParts,
   kind: Operation['kind'],
   { body, caller, http, note }: Call<unknown, Selection & { dry_run: boolean }>,
-): Promise<Receipt> {
+): Promise<Submission> {
   const { database, boss, wakeups } = parts.queue
   const { dry_run, ...selection } = body
   checkSelection(selection)
@@ -43,11 +43,11 @@ export async function submit(
   )
   const started = await readOperation(database, 'id', work.id)
   if (started?.status === 'running') wakeups.announce('operations')
-  const receipt = started?.status === 'done' ? receiptOf(started) : { count, operation: work.id, skipped }
+  const submission = started?.status === 'done' ? submissionOf(started) : { count, operation: work.id, skipped }
   // Until it ends, the count is an estimate: it may be stopped, or another operation may get there first.
   const deed = started?.status === 'done' ? WORK[kind].past : `began to ${WORK[kind].verb.toLowerCase()} up to`
-  note(`${deed} ${countOf(kind, receipt.count)} (${describeSelection(selection)}) in operation ${work.id}`)
-  return receipt
+  note(`${deed} ${countOf(kind, submission.count)} (${describeSelection(selection)}) in operation ${work.id}`)
+  return submission
 }
 
 function checkSelection({ mode: _mode, ...filter }: Selection): void {
@@ -61,11 +61,11 @@ function checkSelection({ mode: _mode, ...filter }: Selection): void {
   if (filter.from && filter.to && filter.from >= filter.to) refuse(400, 'invalid_body', '`from` must be before `to`')
 }
 
-function repeat(earlier: Operation | undefined, kind: Operation['kind'], selection: Selection): Receipt {
-  if (earlier?.kind === kind && isDeepStrictEqual(earlier.selection, selection)) return receiptOf(earlier)
+function repeat(earlier: Operation | undefined, kind: Operation['kind'], selection: Selection): Submission {
+  if (earlier?.kind === kind && isDeepStrictEqual(earlier.selection, selection)) return submissionOf(earlier)
   refuse(422, 'key_reused', 'this Idempotency-Key was used for a different request; choose a new one')
 }
 
-function receiptOf({ id, count, skipped }: Operation): Receipt {
+function submissionOf({ id, count, skipped }: Operation): Submission {
   return { count, operation: id, skipped }
 }

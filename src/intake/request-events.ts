@@ -1,33 +1,16 @@
-import { newId } from '../model/ids.ts'
 import { stringifyJson, type ValueObject } from '../rules/json.ts'
-import type { Settings } from '../settings/compile.ts'
-import type { Source } from '../settings/source-index.ts'
 import { type Arrival, type Refused, type Rejection, refuse } from './arrival.ts'
+import { arrivalOf, type Head } from './arrival-of.ts'
 import { type Body, inflate } from './body.ts'
 import { withoutMisplacedKeys } from './credentials.ts'
 import type { Batch, Parsed } from './formats/content.ts'
 import { parseForm } from './formats/form.ts'
 import { parseBody } from './formats/parse-body.ts'
-import { inspect, keyInBatch } from './inspect.ts'
-import { KEPT_OF_SENDERS, KEPT_OF_STRANGERS, truncated } from './truncate.ts'
+import { keyInBatch } from './inspect.ts'
+import { KEPT_OF_STRANGERS } from './truncate.ts'
 
 /** Every event of a batch is stored with the request's query and headers. */
 const MAX_REPEATED_BYTES = 8 * 1024 * 1024
-
-/** A request before its body, with the credentials taken out. */
-export interface Head {
-  settings: Settings
-  platform: string
-  brand: string
-  source: Source | undefined
-  method: string
-  query: string
-  ip: string
-  headers: Record<string, string>
-  /** An outbox and a slot give these beside the payload. */
-  type?: string | null
-  schemaVersion?: string | null
-}
 
 export interface Events {
   arrivals: Arrival[]
@@ -106,52 +89,4 @@ function batchArrivals(head: Head, query: ValueObject | undefined, { items, item
     const arrival = arrivalOf(describing(head, body, itemType), overlay(query, fields), body, rejection)
     return { ...arrival, key: keyInBatch(arrival.key, sharedKey, index) }
   })
-}
-
-export function arrivalOf(
-  head: Head,
-  payload: ValueObject,
-  body: Buffer,
-  refusal?: Rejection,
-  kept = KEPT_OF_SENDERS,
-): Arrival {
-  const { settings, source, platform, brand, ip, headers } = head
-  const id = newId()
-  const receivedAt = new Date()
-  const { type, schemaVersion } = head
-  const event = {
-    id,
-    receivedAt,
-    platform,
-    brand,
-    ip,
-    type,
-    schemaVersion,
-    source: source?.id ?? '',
-    headers,
-    payload,
-    body,
-  }
-  const { rejection, key } =
-    source && !refusal ? inspect(source, settings.routing, event) : { rejection: refusal, key: undefined }
-
-  const payloadText = stringifyJson(payload)
-  const arrival: Arrival = {
-    id,
-    receivedAt,
-    platform,
-    brand,
-    ip,
-    settingsAt: settings.appliedAt,
-    source: source?.id ?? null,
-    type: event.type ?? null,
-    schemaVersion: event.schemaVersion ?? null,
-    method: head.method,
-    query: head.query,
-    headers: JSON.stringify(headers),
-    payload: payloadText,
-    body: body.equals(Buffer.from(payloadText)) ? null : body,
-    key,
-  }
-  return rejection ? truncated(arrival, { headers, payload, body }, rejection, kept) : arrival
 }

@@ -1,10 +1,10 @@
-import { memberOf } from '../rules/fields.ts'
-import { isValueObject, type Value, type ValueObject } from '../rules/json.ts'
-import type { Problem } from '../rules/problem.ts'
-import { idOf } from './document.ts'
-import { formatPath, type Path } from './path.ts'
-import { GUARDS, type Layer, ruleParts } from './presets-merge.ts'
-import { unreadSecrets } from './presets-names.ts'
+import { memberOf } from '../../rules/fields.ts'
+import { isValueObject, type Value, type ValueObject } from '../../rules/json.ts'
+import type { Problem } from '../../rules/problem.ts'
+import { idOf } from '../document.ts'
+import { formatPath, type Path } from '../path.ts'
+import { GUARDS, type Layer, ruleParts } from './merge.ts'
+import { unreadSecrets } from './names.ts'
 
 /** A Watcher written out in full, its index in the document as written, and what it was merged from. */
 export interface Expansion {

@@ -1,8 +1,8 @@
 import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type HttpServer, listen } from '../runtime/http-server.ts'
-import { type Answer, answerSample, isSample } from './demo-answers.ts'
-import { print } from './output.ts'
+import { type HttpServer, listen } from '../../runtime/http-server.ts'
+import { print } from '../output.ts'
+import { type Answer, answerSample, isSample } from './answers.ts'
 
 /**
  * Prints what it is sent, except for the demo's own traffic.

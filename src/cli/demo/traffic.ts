@@ -1,8 +1,8 @@
 import ky from 'ky'
-import type { Log } from '../runtime/log.ts'
-import { Loops } from '../runtime/loop.ts'
-import type { Service } from '../runtime/service.ts'
-import { asSent, makeSample, pickSource, requestOf, type Sample } from './demo-samples.ts'
+import type { Log } from '../../runtime/log.ts'
+import { Loops } from '../../runtime/loop.ts'
+import type { Service } from '../../runtime/service.ts'
+import { asSent, makeSample, pickSource, requestOf, type Sample } from './samples.ts'
 
 const MEAN_GAP_MS = 8000
 

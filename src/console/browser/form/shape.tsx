@@ -1,14 +1,14 @@
 import { isNumber, LosslessNumber } from 'lossless-json'
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
-import { textOf } from '../../../../rules/fields.ts'
-import { isValueObject, JsonError, parseJson, stringifyJson, type Value } from '../../../../rules/json.ts'
-import { Dialog } from '../../kit/dialog.tsx'
-import { Form, SelectField, TextField } from '../../kit/inputs.tsx'
-import { useMistake } from '../draft/context.ts'
-import { at, type Slot } from '../draft/slot.ts'
+import { textOf } from '../../../rules/fields.ts'
+import { isValueObject, JsonError, parseJson, stringifyJson, type Value } from '../../../rules/json.ts'
+import { Dialog } from '../kit/dialog.tsx'
+import { Form, SelectField, TextField } from '../kit/inputs.tsx'
+import { useMistake } from './context.ts'
 import { type ControlProps, FieldName, Text } from './fields.tsx'
 import { ListRows, NamedRows } from './rows.tsx'
+import { at, type Slot } from './slot.ts'
 import { Template } from './template.tsx'
 
 const KINDS: Record<string, [label: string, blank: Value]> = {
@@ -57,7 +57,7 @@ export function Shape(props: ShapeProps): JSX.Element {
   )
 }
 
-export function Members({ slot, fixed }: { slot: Slot; fixed?: boolean | undefined }): JSX.Element {
+function Members({ slot, fixed }: { slot: Slot; fixed?: boolean | undefined }): JSX.Element {
   const member = (inner: Slot, name = 'element'): JSX.Element => (
     <Shape slot={inner} label={name || 'Value'} hideLabel keepEmpty fixed={fixed} />
   )

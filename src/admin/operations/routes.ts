@@ -13,10 +13,10 @@ import {
   failureGroupSchema,
   filterEntries,
   postbackSchema,
-  receiptSchema,
   replayBodySchema,
   rerouteBodySchema,
   spanEntries,
+  submissionSchema,
 } from './schemas.ts'
 import { type SubmitParts, submit } from './submit.ts'
 
@@ -55,7 +55,7 @@ export function replayRoutes(parts: SubmitParts & Pick<AdminParts, 'config'>): R
       access: 'full',
       headers,
       body: replayBodySchema,
-      reply: receiptSchema,
+      reply: submissionSchema,
       handle: (call) => submit(parts, 'replay', call),
     }),
     route({
@@ -66,7 +66,7 @@ export function replayRoutes(parts: SubmitParts & Pick<AdminParts, 'config'>): R
       access: 'full',
       headers,
       body: cancelBodySchema,
-      reply: receiptSchema,
+      reply: submissionSchema,
       handle: (call) => submit(parts, 'cancel', call),
     }),
     route({
@@ -77,7 +77,7 @@ export function replayRoutes(parts: SubmitParts & Pick<AdminParts, 'config'>): R
       access: 'full',
       headers,
       body: rerouteBodySchema,
-      reply: receiptSchema,
+      reply: submissionSchema,
       handle: (call) => submit(parts, 'reroute', call),
     }),
     ...operationRoutes(parts.queue),

@@ -1,9 +1,9 @@
 import { createContext } from 'preact'
 import { useContext } from 'preact/hooks'
-import type { CatalogEntry } from '../../../../admin/watchers/preset-catalog.ts'
-import { memberOf } from '../../../../rules/fields.ts'
-import type { Value, ValueObject } from '../../../../rules/json.ts'
-import type { Problem } from '../../../../rules/problem.ts'
+import type { CatalogEntry } from '../../../admin/watchers/preset-catalog.ts'
+import { memberOf } from '../../../rules/fields.ts'
+import type { Value, ValueObject } from '../../../rules/json.ts'
+import type { Problem } from '../../../rules/problem.ts'
 import type { Slot } from './slot.ts'
 
 /** What every control of the editor may need. */

@@ -1,0 +1,71 @@
+import { newId } from '../model/ids.ts'
+import { stringifyJson, type ValueObject } from '../rules/json.ts'
+import type { Settings } from '../settings/compile.ts'
+import type { Source } from '../settings/source-index.ts'
+import type { Arrival, Rejection } from './arrival.ts'
+import { inspect } from './inspect.ts'
+import { KEPT_OF_SENDERS, truncated } from './truncate.ts'
+
+/** A request before its body, with the credentials taken out. */
+export interface Head {
+  settings: Settings
+  platform: string
+  brand: string
+  source: Source | undefined
+  method: string
+  query: string
+  ip: string
+  headers: Record<string, string>
+  /** An outbox and a slot give these beside the payload. */
+  type?: string | null
+  schemaVersion?: string | null
+}
+
+/** Checks one event, from a request, an outbox or a slot, and gives it the form in which it is stored. */
+export function arrivalOf(
+  head: Head,
+  payload: ValueObject,
+  body: Buffer,
+  refusal?: Rejection,
+  kept = KEPT_OF_SENDERS,
+): Arrival {
+  const { settings, source, platform, brand, ip, headers } = head
+  const id = newId()
+  const receivedAt = new Date()
+  const { type, schemaVersion } = head
+  const event = {
+    id,
+    receivedAt,
+    platform,
+    brand,
+    ip,
+    type,
+    schemaVersion,
+    source: source?.id ?? '',
+    headers,
+    payload,
+    body,
+  }
+  const { rejection, key } =
+    source && !refusal ? inspect(source, settings.routing, event) : { rejection: refusal, key: undefined }
+
+  const payloadText = stringifyJson(payload)
+  const arrival: Arrival = {
+    id,
+    receivedAt,
+    platform,
+    brand,
+    ip,
+    settingsAt: settings.appliedAt,
+    source: source?.id ?? null,
+    type: event.type ?? null,
+    schemaVersion: event.schemaVersion ?? null,
+    method: head.method,
+    query: head.query,
+    headers: JSON.stringify(headers),
+    payload: payloadText,
+    body: body.equals(Buffer.from(payloadText)) ? null : body,
+    key,
+  }
+  return rejection ? truncated(arrival, { headers, payload, body }, rejection, kept) : arrival
+}
