@@ -1,6 +1,7 @@
 import { defineConfig } from 'vitest/config'
 
 const timeouts = { testTimeout: 30_000, hookTimeout: 30_000 }
+const FAULTS = 'test/full/faults/**/*.test.ts'
 
 export default defineConfig({
   test: {
@@ -13,13 +14,16 @@ export default defineConfig({
       },
       {
         test: {
-          ...timeouts,
           name: 'full',
+          testTimeout: 90_000,
+          hookTimeout: 60_000,
           include: ['test/full/**/*.test.ts'],
-          fileParallelism: false,
+          exclude: [FAULTS],
           sequence: { groupOrder: 1 },
         },
       },
+      // Alone, since it holds Fanpost to the times that it promises.
+      { test: { ...timeouts, name: 'faults', include: [FAULTS], fileParallelism: false, sequence: { groupOrder: 2 } } },
     ],
   },
 })

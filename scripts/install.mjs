@@ -10,8 +10,10 @@ if (!isInstalled()) {
   // The build needs dev dependencies and TypeScript's compiler is an optional one, whatever NODE_ENV or .npmrc omit.
   const include = ['--include=dev', '--include=optional']
   // This installs the locked versions too. `npm ci` refuses a lock file that lacks chDB's builds for other platforms.
-  const args = ['install', '--no-save', ...include, '--no-audit', '--no-fund', '--loglevel=error']
-  const { status, error } = spawnSync('npm', args, { cwd: root, stdio: 'inherit' })
+  // Without scripts, or `prepare` would build before the caller does. No dependency needs its own.
+  const args = ['install', '--no-save', '--ignore-scripts', ...include, '--no-audit', '--no-fund', '--loglevel=error']
+  // All output goes to stderr, since scripts read the tarball's name from `npm pack`.
+  const { status, error } = spawnSync('npm', args, { cwd: root, stdio: ['ignore', 2, 2] })
   if (error) throw error
   process.exitCode = status ?? 1
 }

@@ -9,7 +9,7 @@ import { SettingsStore } from './settings/store.ts'
 import { startBoss } from './stores/boss.ts'
 import type { ClickHouse } from './stores/clickhouse.ts'
 import { readOrCreateCredential } from './stores/data-folder.ts'
-import { migrateArchive, migrateDatabases } from './stores/migrate.ts'
+import { migrateArchive, migrateDatabases, refuseOtherVersions } from './stores/migrate.ts'
 import { requireMigrated } from './stores/migrate-postgres.ts'
 import { missingUrls, openStores, type StoreNeeds, type Stores } from './stores/open.ts'
 import type { Database } from './stores/postgres.ts'
@@ -62,6 +62,7 @@ export async function startFoundation(
   const stores = await openStores(config, needs, services)
   if (standalone) await migrateAll(config, stores, loops, services, log)
   else await requireMigrated(stores.queue, 'queue')
+  await refuseOtherVersions(stores)
 
   const store = new SettingsStore(
     stores.admin,

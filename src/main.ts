@@ -3,4 +3,4 @@ import { boundHeap } from './runtime/heap.ts'
 
 if (['start', 'intake', 'worker', 'admin'].includes(process.argv[2] ?? '')) boundHeap()
 // Loaded only now, because bounding the heap may start the process afresh.
-await import('./cli/program.ts')
+await import('./cli/run.ts')

@@ -1,12 +1,17 @@
+import { existsSync, readFileSync } from 'node:fs'
 import { mkdir } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { Duplex } from 'node:stream'
 import { setImmediate } from 'node:timers/promises'
 import type { PGlite } from '@electric-sql/pglite'
 import postgres from 'postgres'
+import { UsageError } from '../runtime/usage-error.ts'
 import { DATABASE_OPTIONS, type Database } from './postgres.ts'
 
 export type EmbeddedPostgres = { database: Database; close(): Promise<void> }
+
+/** The PostgreSQL inside the pinned PGlite. No other major version can open its folder. */
+const EMBEDDED_MAJOR = '19'
 
 /** The protocol's Flush message, which has no reply. */
 const FLUSH = Buffer.from('H\0\0\0\x04')
@@ -18,6 +23,7 @@ const FLUSH = Buffer.from('H\0\0\0\x04')
 export async function openEmbeddedPostgres(folder: string): Promise<EmbeddedPostgres> {
   const { PGlite } = await import('@electric-sql/pglite')
   await mkdir(folder, { recursive: true })
+  requireOwnMajor(folder)
   const engine = await PGlite.create({ dataDir: resolve(folder) })
 
   const database = postgres({
@@ -39,6 +45,17 @@ export async function openEmbeddedPostgres(folder: string): Promise<EmbeddedPost
   }
 
   return { database, close }
+}
+
+/** PGlite itself would only abort. */
+function requireOwnMajor(folder: string): void {
+  const file = resolve(folder, 'PG_VERSION')
+  const major = existsSync(file) ? readFileSync(file, 'utf8').trim() : EMBEDDED_MAJOR
+  if (major === EMBEDDED_MAJOR) return
+  throw new UsageError(
+    `${folder} was written by PostgreSQL ${major}, and this program embeds ${EMBEDDED_MAJOR}: ` +
+      'run "fanpost dump" with the release that wrote it, and "fanpost restore" with this one',
+  )
 }
 
 function oneSocketAtATime(engine: PGlite): () => Promise<Duplex> {

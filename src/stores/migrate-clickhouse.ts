@@ -10,11 +10,7 @@ export async function migrateClickHouse(
   await clickhouse.command(`
     CREATE TABLE IF NOT EXISTS fanpost_migrations (name String, applied_at DateTime('UTC') DEFAULT now())
     ENGINE = ReplacingMergeTree ORDER BY name`)
-  const applied = await clickhouse.select<{ name: string }>('SELECT name FROM fanpost_migrations')
-  const pending = await pendingMigrations(
-    'clickhouse',
-    applied.map((row) => row.name),
-  )
+  const pending = await pendingMigrations('clickhouse', await readArchiveMigrations(clickhouse))
   for (const { name, sql } of pending) {
     const statements = sql.split(/;\s*$/m).filter((statement) => statement.trim() !== '')
     for (const statement of statements) await clickhouse.command(statement)
@@ -22,6 +18,11 @@ export async function migrateClickHouse(
   }
   for (const table of ARCHIVED_TABLES) await setRetention(clickhouse, `fanpost_${table}`, historyRetentionMs)
   return pending.map(({ name }) => name)
+}
+
+export async function readArchiveMigrations(clickhouse: ClickHouse): Promise<string[]> {
+  const applied = await clickhouse.select<{ name: string }>('SELECT name FROM fanpost_migrations')
+  return applied.map((row) => row.name)
 }
 
 /** Counted from the copy, so that even an old row lives long enough for cleanup to verify it. */

@@ -1,11 +1,11 @@
-import { pendingMigrations } from './migration-files.ts'
+import { MigrationMismatch, pendingMigrations } from './migration-files.ts'
 import type { Database, Queryable } from './postgres.ts'
 
-const SCHEMAS = { admin: 'fanpost_admin', queue: 'fanpost' } as const
-type Side = keyof typeof SCHEMAS
+export const SCHEMAS = { admin: 'fanpost_admin', queue: 'fanpost' } as const
+export type Side = keyof typeof SCHEMAS
 
 /** Applies what is missing in one transaction, and returns its names. The lock makes a second runner wait its turn. */
-export async function migratePostgres(database: Database, side: Side): Promise<string[]> {
+export async function migratePostgres(database: Database, side: Side, only?: string[]): Promise<string[]> {
   const schema = SCHEMAS[side]
   return database.begin(async (tx) => {
     await tx`select pg_advisory_xact_lock(hashtext('fanpost migrations'), hashtext(${side}))`
@@ -15,7 +15,8 @@ export async function migratePostgres(database: Database, side: Side): Promise<s
         name text primary key,
         applied_at timestamptz not null default now()
       )`
-    const pending = await pendingMigrations(side, await readApplied(tx, side))
+    const missing = await pendingMigrations(side, await readApplied(tx, side))
+    const pending = missing.filter(({ name }) => only?.includes(name) ?? true)
     for (const { name, sql } of pending) {
       await tx.unsafe(sql)
       await tx`insert into ${tx(schema)}.migrations (name) values (${name})`
@@ -27,10 +28,11 @@ export async function migratePostgres(database: Database, side: Side): Promise<s
 /** Replicas never migrate: they refuse a database that is behind or ahead of them. */
 export async function requireMigrated(database: Database, side: Side): Promise<void> {
   const [missing] = await pendingMigrations(side, await readApplied(database, side))
-  if (missing) throw new Error(`the ${side} database lacks migration ${missing.name}: run "fanpost migrate" first`)
+  if (missing)
+    throw new MigrationMismatch(`the ${side} database lacks migration ${missing.name}: run "fanpost migrate" first`)
 }
 
-async function readApplied(sql: Queryable, side: Side): Promise<string[]> {
+export async function readApplied(sql: Queryable, side: Side): Promise<string[]> {
   const table = `${SCHEMAS[side]}.migrations`
   const [found] = await sql`select 1 where to_regclass(${table}) is not null`
   if (!found) return []

@@ -1,25 +1,45 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Log } from '../runtime/log.ts'
 import { bindArchive } from './archive-binding.ts'
 import { createQueues, startBoss } from './boss.ts'
 import type { ClickHouse } from './clickhouse.ts'
-import { migrateClickHouse } from './migrate-clickhouse.ts'
-import { migratePostgres } from './migrate-postgres.ts'
+import { migrateClickHouse, readArchiveMigrations } from './migrate-clickhouse.ts'
+import { migratePostgres, readApplied, requireMigrated } from './migrate-postgres.ts'
+import { MigrationMismatch, pendingMigrations } from './migration-files.ts'
 import { requireReachable, type Stores } from './open.ts'
 import type { Database } from './postgres.ts'
+
+const VERSION_CHECK_MS = 3000
 
 /** Brings both PostgreSQL sides and pg-boss up to date, and returns the migrations that it applied. */
 export async function migrateDatabases(stores: Stores, log: Log): Promise<string[]> {
   await requireReachable(stores.admin, 'FANPOST_ADMIN_DATABASE_URL')
+  // Before anything is changed, so that an older program leaves a newer installation as it is.
+  await pendingMigrations('queue', await readApplied(stores.queue, 'queue'))
   const admin = await migratePostgres(stores.admin, 'admin')
-  // Before our own, whose views read pg-boss's tables.
-  const boss = await startBoss(
-    stores.queue,
-    { embedded: stores.embeddedPostgres, supervise: false, migrate: true },
-    log,
-  )
-  await createQueues(boss).finally(() => boss.stop())
+  await migrateBoss(stores, log)
   const queue = await migratePostgres(stores.queue, 'queue')
   return [...admin.map((name) => `admin/${name}`), ...queue.map((name) => `queue/${name}`)]
+}
+
+/** Before the queue database's own migrations, whose views read pg-boss's tables. */
+export async function migrateBoss({ queue, embeddedPostgres }: Stores, log: Log): Promise<void> {
+  const boss = await startBoss(queue, { embedded: embeddedPostgres, supervise: false, migrate: true }, log)
+  await createQueues(boss).finally(() => boss.stop())
+}
+
+/** For the stores that a process can start without: one that is away, or slow to answer, is not held against it. */
+export async function refuseOtherVersions({ admin, clickhouse }: Stores): Promise<void> {
+  const checks = [
+    requireMigrated(admin, 'admin'),
+    clickhouse && readArchiveMigrations(clickhouse).then((applied) => pendingMigrations('clickhouse', applied)),
+  ]
+  const tolerant = checks.map(async (check) => {
+    await Promise.resolve(check).catch((error: unknown) => {
+      if (error instanceof MigrationMismatch) throw error
+    })
+  })
+  await Promise.race([Promise.all(tolerant), sleep(VERSION_CHECK_MS, undefined, { ref: false })])
 }
 
 export interface ArchiveOptions {

@@ -8,13 +8,18 @@ export interface Migration {
   sql: string
 }
 
+/** A store that is behind or ahead of this program. Waiting cannot help, as it may with one that is away. */
+export class MigrationMismatch extends Error {}
+
 /** The migrations that a store still lacks, in order. Throws if it has one that this program does not know. */
 export async function pendingMigrations(store: StoreName, applied: string[]): Promise<Migration[]> {
   const folder = packagePath(`sql/${store}`)
   const known = (await readdir(folder)).filter((name) => name.endsWith('.sql')).sort()
   const unknown = applied.find((name) => !known.includes(name))
   if (unknown) {
-    throw new Error(`the ${store} database has migration ${unknown}, which is newer than this program: upgrade Fanpost`)
+    throw new MigrationMismatch(
+      `the ${store} database has migration ${unknown}, which is newer than this program: upgrade Fanpost`,
+    )
   }
   const pending = known.filter((name) => !applied.includes(name))
   return Promise.all(pending.map(async (name) => ({ name, sql: await readFile(`${folder}/${name}`, 'utf8') })))

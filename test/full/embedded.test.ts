@@ -1,15 +1,12 @@
-import { mkdtemp, rm } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
+import { temporaryFolder } from '../support/folders.ts'
 import { runFanpost, spawnFanpost } from '../support/processes.ts'
 import { eventually } from '../support/wait.ts'
 
 test('the printed curl line makes a visible delivery, and the data survives kill -9', {
   timeout: 120_000,
 }, async () => {
-  const folder = await mkdtemp(join(tmpdir(), 'fanpost-test-'))
-  onTestFinished(() => rm(folder, { recursive: true, force: true }))
+  const folder = await temporaryFolder()
   const env = {
     FANPOST_DATA_DIR: folder,
     FANPOST_PORT: '0',

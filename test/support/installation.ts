@@ -124,9 +124,9 @@ export type Installation = Awaited<ReturnType<typeof install>>
 /** Fanpost in this process on fresh stores, stopped when the test ends. `startRoles` adds replicas. */
 export async function install(
   front: ClickHouseFront,
-  options: { settings?: object; env?: Env; queues?: string[] } = {},
+  options: { settings?: object; env?: Env; queues?: string[]; stores?: Awaited<ReturnType<typeof createStores>> } = {},
 ) {
-  const stores = await createStores(front)
+  const stores = options.stores ?? (await createStores(front))
   const logs: string[] = []
   const log = pino({ level: 'debug' }, { write: (line) => void logs.push(line) })
 

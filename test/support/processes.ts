@@ -8,7 +8,7 @@ import { eventually } from './wait.ts'
 const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url))
 
 /** Without the developer's own FANPOST_ variables. */
-function environment(env: Env) {
+export function environment(env: Env) {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('FANPOST_'))
   return { ...Object.fromEntries(inherited), ...env }
 }
@@ -23,8 +23,12 @@ export function runFanpost(args: string[], env: Env = {}) {
 }
 
 /** Starts the built command. It is killed when the test ends. */
-export function spawnFanpost(args: string[], env: Env) {
-  const child = spawn(process.execPath, [MAIN, ...args], { env: environment(env), stdio: ['ignore', 'pipe', 'pipe'] })
+export function spawnFanpost(args: string[], env: Env, { main = MAIN, cwd = process.cwd() } = {}) {
+  const child = spawn(process.execPath, [main, ...args], {
+    cwd,
+    env: environment(env),
+    stdio: ['ignore', 'pipe', 'pipe'],
+  })
   let output = ''
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', (text) => (output += text))
   const exited = once(child, 'close').then(([code]) => code)

@@ -17,8 +17,6 @@ export type Received = {
 /** A status answers at once; with no status the handler answers by itself, or never. */
 export type Answer = (request: Received, response: ServerResponse) => number | undefined | Promise<number | undefined>
 
-export type Recipient = Awaited<ReturnType<typeof startRecipient>>
-
 /** An HTTP server on loopback that notes what it is sent. It closes when the test ends. */
 export async function startRecipient(answer: Answer = () => 200) {
   const received: Received[] = []

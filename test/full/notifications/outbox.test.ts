@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { blocksIn } from '../../docs/manual.ts'
 import { createApplication } from '../../support/application.ts'
 import { install, settingsWith, useClickHouse, watcherFor } from '../../support/installation.ts'
 import { runFanpost } from '../../support/processes.ts'
@@ -117,4 +118,14 @@ test('a missing table is named in the status and the metrics, and the printed SQ
   await app.sql`insert into "Order" (payload) values ('{"click_id": "c1"}')`
   await recipient.waitFor(1)
   await eventually(async () => expect((await reader()).error).toBeNull())
+})
+
+test('the manual’s inserts make events', async () => {
+  const { app, fanpost, drained } = await installOutbox()
+  await app.sql.unsafe(blocksIn('docs/notifications.md', 'sql')[0])
+  await drained()
+  expect([...(await fanpost.sql`select status, type, schema_version from fanpost.events order by id`)]).toEqual([
+    { status: 'accepted', type: null, schema_version: null },
+    { status: 'accepted', type: 'order.paid', schema_version: '2' },
+  ])
 })

@@ -1,0 +1,112 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { expect, test } from 'vitest'
+import { createProgram } from '../../src/cli/program.ts'
+import { parseJson, stringifyJson } from '../../src/rules/json.ts'
+import { VARIABLES } from '../../src/runtime/config.ts'
+import { packagePath } from '../../src/runtime/package.ts'
+import { readDocument } from '../../src/settings/document.ts'
+import { settingsJsonSchema } from '../../src/settings/json-schema.ts'
+import { validateDocument } from '../../src/settings/validate.ts'
+import { readYaml } from '../../src/settings/yaml-reader.ts'
+import { blocksIn, PAGES } from './manual.ts'
+
+const everywhere = (find: (path: string, text: string) => string[]) =>
+  [...PAGES].flatMap(([path, text]) => find(path, text).map((found) => [path, found]))
+
+/** A block may show only part of a document. This puts around it what it takes for granted. */
+function completed({ steps, url, delivery, responses, auth, each_rule, ...lists }) {
+  const watcher = { id: 'example', brands: 'all', secrets: { password: 'x' } }
+  const rules = [{ id: 'all', request: { url: url ?? 'https://example.com/' } }]
+  const meta = {
+    preset: 'meta',
+    vars: { pixel_id: 1 },
+    secrets: { access_token: 'x' },
+    mapping: { event_name: 'Lead', action_source: 'email' },
+  }
+  const document = {
+    macros: steps ? [{ id: 'example', field: 'payload.x', steps }] : [],
+    watchers: [
+      { ...watcher, ...(each_rule ? { ...meta, each_rule } : { rules, delivery: delivery ?? { responses, auth } }) },
+    ],
+    ...lists,
+  }
+  const items = [...(lists.sources ?? []), ...document.watchers]
+  const named = (kind: string) =>
+    [...new Set(items.flatMap((item) => [item[kind], item[`${kind}s`]].flat()))]
+      .filter((id) => id && id !== 'all')
+      .map((id) => ({ id }))
+  return parseJson(stringifyJson({ platforms: named('platform'), brands: named('brand'), ...document }))
+}
+
+test.for(everywhere((path) => blocksIn(path, 'yaml').filter((block) => /^\w/m.test(block))))(
+  'the settings shown in %s are valid (%#)',
+  ([, block]) => {
+    const variables = { SHOP_DATABASE_URL: 'postgres://db/shop', SMTP_URL: 'smtp://mail', AMQP_URL: 'amqp://broker' }
+    const { value, problems } = readYaml(block.replace(/\$\{(\w+)\}/g, (_, name) => variables[name] ?? name))
+    validateDocument(readDocument(completed(value), problems), problems)
+    expect(problems).toEqual([])
+  },
+)
+
+test('every fanpost command that is shown exists, with its options and their values', () => {
+  const shown = everywhere((path, text) => [
+    ...blocksIn(path, 'sh').flatMap(
+      (block) => block.match(/(?<=^(?:npx )?(?:fanpost|node dist\/main.js) )[^#\n]+/gm) ?? [],
+    ),
+    ...(text.match(/(?<=`(?:npx )?(?:fanpost|node dist\/main.js) )[^`]+/g) ?? []),
+  ])
+  expect(shown.length).toBeGreaterThan(30)
+  for (const [path, line] of shown) {
+    const [name, ...args] = line.split(/[>|]/)[0].replace(/[[\]]/g, '').trim().split(/\s+/)
+    const command = createProgram().commands.find((each) => each.name() === name)
+    expect.soft(command?.parseOptions(args).unknown, `${path}: ${line}`).toEqual([])
+  }
+})
+
+test('every npm script that is shown exists', () => {
+  const { scripts } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'))
+  for (const [path, name] of everywhere((_, text) => text.match(/(?<=npm run )[\w:-]+/g) ?? []))
+    expect(scripts, path).toHaveProperty([name])
+})
+
+test('the manual has every command, option and variable, and no variable that is not there', () => {
+  const [manual, reference] = [[...PAGES.values()].join(), PAGES.get('docs/configuration.md')]
+  for (const command of createProgram().commands) {
+    expect.soft(reference).toContain(`\`${command.name()}`)
+    for (const { long } of command.options) expect.soft(manual.includes(long), `${command.name()} ${long}`).toBe(true)
+  }
+  expect(new Set(reference.match(/FANPOST_\w+/g))).toEqual(new Set(VARIABLES))
+  expect(manual.match(/FANPOST_(?!TEST_)\w+/g).filter((name) => !VARIABLES.includes(name))).toEqual([])
+})
+
+test('the settings reference names every key', () => {
+  const keys = new Set<string>()
+  JSON.stringify(settingsJsonSchema(), (key, value) => {
+    if (key === 'properties') for (const name of Object.keys(value)) keys.add(name)
+    return value
+  })
+  const spans = PAGES.get('docs/settings.md')
+    .replace(/^```.*?^```/gms, '')
+    .match(/`[^`]+`/g)
+  const named = new Set(spans.flatMap((span) => span.match(/\w+/g)))
+  expect(keys.size).toBeGreaterThan(80)
+  expect([...keys].filter((key) => !named.has(key))).toEqual([])
+})
+
+test('every link leads to a file and a heading, and the README lists every page', () => {
+  const anchorsOf = (text = '') =>
+    (text.match(/(?<=^#+ ).*/gm) ?? []).map((title) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    )
+  for (const [path, link] of everywhere((_, text) => text.match(/(?<=\]\()(?!https:)[^)\s]+(?=\))/g) ?? [])) {
+    const [file, anchor] = link.split('#')
+    const target = file ? join(dirname(path), file) : path
+    expect.soft(existsSync(packagePath(target)), `${path}: ${link}`).toBe(true)
+    if (anchor) expect.soft(anchorsOf(PAGES.get(target)), `${path}: ${link}`).toContain(anchor)
+  }
+  for (const name of readdirSync(packagePath('docs'))) expect.soft(PAGES.get('README.md')).toContain(`(docs/${name})`)
+})

@@ -1,0 +1,110 @@
+import postgres from 'postgres'
+import { expect, test } from 'vitest'
+import { connectClickHouse } from '../../src/stores/clickhouse.ts'
+import { RELEASES } from '../compatibility/releases.ts'
+import { createStores, install, useClickHouse } from '../support/installation.ts'
+import { startMailServer } from '../support/mail-server.ts'
+import { runFanpost } from '../support/processes.ts'
+import { startRecipient } from '../support/recipient.ts'
+
+const clickhouse = useClickHouse()
+
+async function restoreSnapshot({ read }: (typeof RELEASES)[number]) {
+  const stores = await createStores(clickhouse())
+  const session = postgres(stores.env.FANPOST_QUEUE_DATABASE_URL, { max: 1, onnotice: () => {} })
+  await session.unsafe(read('postgres.sql')).finally(() => session.end())
+  const archive = connectClickHouse(stores.env.FANPOST_CLICKHOUSE_URL)
+  for (const { name, create, rows } of JSON.parse(read('clickhouse.json'))) {
+    await archive.command(create)
+    await archive.insert(
+      name,
+      rows.map((row) => JSON.stringify(row)),
+    )
+  }
+  await archive.close()
+  return stores
+}
+
+test.for(RELEASES)(
+  'what $version stored opens whole, and its waiting work is finished',
+  { timeout: 120_000 },
+  async (release) => {
+    const expected = JSON.parse(release.read('expected.json'))
+    const stores = await restoreSnapshot(release)
+    expect(await runFanpost(['migrate'], stores.env)).toMatchObject({ code: 0 })
+    const fanpost = await install(clickhouse(), { stores, queues: [] })
+
+    const settings = (await fanpost.api('GET', '/settings')).body
+    expect(settings).toMatchObject(expected.settings)
+    for (const story of expected.stories) expect(await fanpost.story(story.id)).toMatchObject(story)
+    const asSupport = { headers: { authorization: `Bearer ${expected.token}` } }
+    expect((await fetch(`${fanpost.adminUrl}/api/v1/status`, asSupport)).status).toBe(200)
+    expect(await fanpost.count('fanpost.stranded_rows'), 'rows whose stored jobs were lost').toBe(0)
+
+    const [recipient, mailServer] = [await startRecipient(), await startMailServer()]
+    for (const { secrets } of settings.watchers)
+      Object.assign(secrets, secrets.url ? { url: recipient.url } : { smtp: mailServer.url })
+    await fanpost.apply(settings)
+    await fanpost.startRoles({ queues: ['fanout', 'delivery', 'archive'] })
+    expect((await fanpost.api('GET', '/status')).body.watchers.filter(({ paused_by }) => paused_by)).toHaveLength(2)
+    for (const watcher of ['paused', 'mail']) await fanpost.api('POST', `/watchers/${watcher}/resume`)
+    for (const id of expected.waiting)
+      expect((await fanpost.finishedStory(id, 60_000)).postbacks).toMatchObject([{ status: 'delivered' }])
+    expect(recipient.received.map(({ url }) => url).sort()).toEqual([
+      '/delayed',
+      '/failing',
+      '/hanging',
+      '/paused',
+      '/tracker',
+    ])
+    for (const request of recipient.received) {
+      expect(request).toMatchObject({
+        headers: { authorization: 'Bearer the-stored-token' },
+        body: '{"sum":12.50,"n":9007199254740993}',
+      })
+    }
+    expect(mailServer.received).toMatchObject([{ subject: 'Paid 12.50' }])
+
+    // The window has long passed, but the key must still be worked out as it was.
+    await fanpost.sql`update fanpost.duplicate_keys set accepted_at = now()`
+    const storyOf = async (payload: object) => fanpost.finishedStory((await fanpost.send(payload)).body.id)
+    expect((await fanpost.send({ click_id: 'tracker-1' })).body).toMatchObject({
+      status: 'duplicate',
+      original: expected.stories[0].id,
+    })
+    expect((await storyOf({ click_id: 'a', to: 'tracker', user: 'u2' })).decisions).toMatchObject([{ reason: 'once' }])
+    expect((await storyOf({ click_id: 'b', to: 'tracker', user: 'U1' })).postbacks).toMatchObject([
+      { reason: 'suppressed' },
+    ])
+    expect((await storyOf({ click_id: 'c', to: 'state', version: 1 })).postbacks).toMatchObject([
+      { status: 'superseded' },
+    ])
+    await fanpost.api('POST', '/postbacks/replay', { watcher: 'refusing' })
+    expect((await recipient.waitFor(6))[5].headers['idempotency-key']).toBe(expected.stories[1].postbacks[0].id)
+
+    await fanpost.archived()
+    expect((await fanpost.api('POST', '/cleanup')).body.rearchived).toBe(0)
+    expect((await fanpost.api('GET', '/audit')).body).toMatchObject({ ok: true, postbacks_waiting: 0 })
+  },
+)
+
+test('a program older than any one of its stores refuses, and says why', { timeout: 90_000 }, async () => {
+  const { env, sql, archive } = await createStores(clickhouse())
+  await runFanpost(['migrate'], env)
+  const ledgers = {
+    admin: 'fanpost_admin.migrations',
+    queue: 'fanpost.migrations',
+    clickhouse: `${archive}.fanpost_migrations`,
+  }
+  for (const [store, table] of Object.entries(ledgers)) {
+    const run = (statement: string) => (store === 'clickhouse' ? clickhouse().query(statement) : sql.unsafe(statement))
+    await run(`insert into ${table} (name) select '999_later.sql'`)
+    for (const result of await Promise.all(
+      ['migrate', 'start', 'worker'].map((command) => runFanpost([command], env)),
+    )) {
+      const stderr = `the ${store} database has migration 999_later.sql, which is newer than this program: upgrade Fanpost\n`
+      expect(result).toMatchObject({ code: 1, stderr })
+    }
+    await run(`delete from ${table} where name = '999_later.sql'`)
+  }
+})
