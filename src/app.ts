@@ -55,11 +55,11 @@ export async function startApp(config: Config, options: FoundationOptions, log: 
       const { queue, settings, loops } = base
       const reception = new Reception(config.trustedProxies)
       const acceptor = new Acceptor(queue, metrics)
+      services.add(startReaders({ database: queue.database, settings, acceptor, loops }))
       const awaited = new AwaitedResults(queue.database, loops)
       const app = withProbes().route('/', intakeRoutes({ settings, reception, acceptor, awaited, metrics, log }))
       // Added after the server, so that it lets its senders go before the server waits for them.
       intakeUrl = await serve(app, config.port, 'FANPOST_PORT').finally(() => services.add(awaited))
-      services.add(startReaders({ database: queue.database, settings, acceptor, loops }))
     }
     let adminUrl: string | undefined
     const internal = withProbes().route(

@@ -8,6 +8,7 @@ import type { Reader, Take } from './reader.ts'
 const CHECK_EVERY_MS = 1000
 const CLOSE_WITHIN_MS = 5000
 const SLOT_IN_USE = '55006'
+const UNDEFINED_OBJECT = '42704'
 /** Where Fanpost shares the database and the publication has all tables, each event would cause more. */
 const OWN_SCHEMAS = ['fanpost', 'fanpost_admin', 'pgboss']
 
@@ -16,7 +17,11 @@ interface Slot {
   has_publication: boolean
   /** Null while there is no slot. */
   active: boolean | null
+  /** Null also while it is being made. */
   lag_bytes: number | null
+  /** Slots' names hold for a whole server. */
+  other_database: string | null
+  wal_status: string | null
 }
 
 interface Stream {
@@ -52,13 +57,18 @@ export class CdcReader implements Reader {
     else if (slot.active) this.#failure = undefined
 
     // Checked first, since a slot made for a publication that is not there holds the log and can never be read.
-    if (slot.wal_level !== 'logical')
-      throw new Error(`wal_level is ${slot.wal_level}: set it to logical and restart PostgreSQL`)
-    if (!slot.has_publication) {
-      throw new Error(`there is no publication "${this.#cdc.publication}": make it with CREATE PUBLICATION`)
-    }
+    const obstacle = this.#findObstacle(slot)
+    if (obstacle) throw new Error(obstacle)
     if (!slot.active) this.#stream ??= this.#openStream()
+    if (this.#failure instanceof postgres.PostgresError && this.#failure.code === UNDEFINED_OBJECT) {
+      throw new Error(`the slot has changes from before its publication was made: ${this.#dropAdvice()}`)
+    }
     if (this.#failure) throw this.#failure
+    if (slot.active && slot.lag_bytes === null) {
+      throw new Error(
+        "the slot is being made, which waits for the server's open transactions; changes are not seen yet",
+      )
+    }
     return CHECK_EVERY_MS
   }
 
@@ -70,11 +80,23 @@ export class CdcReader implements Reader {
     await Promise.all([this.#closeStream(), this.#database.end({ timeout: 1 })])
   }
 
+  #findObstacle({ wal_level, has_publication, other_database, wal_status }: Slot): string | undefined {
+    if (wal_level !== 'logical') return `wal_level is ${wal_level}: set it to logical and restart PostgreSQL`
+    if (!has_publication) return `there is no publication "${this.#cdc.publication}": make it with CREATE PUBLICATION`
+    if (other_database)
+      return `the slot belongs to the database "${other_database}" of that server: choose another name`
+    return wal_status === 'lost' ? `the server has removed log that the slot needs: ${this.#dropAdvice()}` : undefined
+  }
+
+  #dropAdvice(): string {
+    return `run "select pg_drop_replication_slot('${this.#cdc.slot}')" to go on from now, without the changes in between`
+  }
+
   async #readSlot(): Promise<Slot> {
     const [slot] = await this.#database<[Slot]>`
       select current_setting('wal_level') as wal_level,
              exists (select from pg_publication where pubname = ${this.#cdc.publication}) as has_publication,
-             active,
+             active, wal_status, nullif(database, current_database()) as other_database,
              (case when pg_is_in_recovery() then pg_last_wal_replay_lsn() else pg_current_wal_lsn() end
                - confirmed_flush_lsn)::float8 as lag_bytes
       from (select) as always

@@ -38,7 +38,7 @@ export class OutboxReader implements Reader {
   /** The removal commits only after the events have. A crash between the two leaves rows that are then duplicates. */
   async read(): Promise<number> {
     const { table, poll } = this.#outbox
-    const taken = await transact(this.#database, async (tx) => {
+    const taken = await this.#transact(async (tx) => {
       const rows = await removeFirstRows(tx, table)
       if (rows.length > 0) await this.#take(rows)
       return rows.length
@@ -50,16 +50,26 @@ export class OutboxReader implements Reader {
   }
 
   async measure(): ReturnType<Reader['measure']> {
-    const [oldest] = await this.#database<{ seconds: number }[]>`
-      select date_part('epoch', now() - created_at) as seconds
-      from ${this.#database(this.#outbox.table)}
-      order by position
-      limit 1`
+    const [oldest] = await this.#transact(
+      (tx) => tx<{ seconds: number }[]>`
+        select date_part('epoch', now() - created_at) as seconds
+        from ${tx(this.#outbox.table)}
+        order by position
+        limit 1`,
+    )
     return { oldest_row_seconds: Math.max(0, oldest?.seconds ?? 0) }
   }
 
   close(): Promise<void> {
     return this.#database.end({ timeout: 1 })
+  }
+
+  /** The application may lock the table for a long migration, which must hold up neither the probes nor a shutdown. */
+  #transact<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
+    return transact(this.#database, async (tx) => {
+      await tx`set local lock_timeout = '2s'`
+      return work(tx)
+    })
   }
 }
 

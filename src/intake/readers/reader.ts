@@ -46,6 +46,8 @@ export function arrivalOfRow(settings: Settings, source: Source, { identity, jso
     fields,
     body,
     parsed.rejection,
+    // The row is removed all the same, so this is its only copy.
+    MAX_BODY_BYTES,
   )
   return {
     ...arrival,

@@ -120,3 +120,33 @@ test('changes made while nobody reads arrive later, lag is a metric, and removin
   )
   expect(await app.sql`select from pg_replication_slots where slot_name = ${`${slot}_b`}`).toHaveLength(0)
 })
+
+test('a slot that cannot give the changes is not reported as read', async () => {
+  const other = await createApplication()
+  await other.sql`create publication orders for table fanpost_outbox`
+  const { app, fanpost, slot, settings, isRead } = await installCdc()
+  const reports = (text: string | null) =>
+    eventually(async () => {
+      const { error } = (await fanpost.api('GET', '/status')).body.sources[0].reader
+      expect(error).toEqual(text && expect.stringContaining(text))
+    })
+
+  await fanpost.apply(settings({ secrets: { app: other.url } }))
+  await reports('the slot belongs to the database')
+  await isRead(false)
+
+  await app.sql.unsafe('drop publication orders')
+  await app.sql`insert into orders (id) values (1)`
+  await app.sql`create publication orders for table orders`
+  await fanpost.apply(settings())
+  // From 18 on, PostgreSQL skips those changes by itself.
+  const [{ version }] = await app.sql`select current_setting('server_version_num')::int as version`
+  await reports(version < 180_000 ? 'pg_drop_replication_slot' : null)
+
+  await app.sql.begin(async (tx) => {
+    await tx`insert into orders (id) values (2)`
+    await fanpost.apply(settings({ cdc: { database: 'app', publication: 'orders', slot: `${slot}_b` } }))
+    await reports('the slot is being made')
+  })
+  await reports(null)
+})

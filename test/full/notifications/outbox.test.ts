@@ -129,3 +129,17 @@ test('the manual’s inserts make events', async () => {
     { status: 'accepted', type: 'order.paid', schema_version: '2' },
   ])
 })
+
+test('a locked table is reported and then read, and a large rejected row keeps its text', async () => {
+  const { app, fanpost, drained } = await installOutbox({ required: ['payload.click_id'] })
+  const readerError = async () => (await fanpost.api('GET', '/status')).body.sources[0].reader.error
+  const note = 'x'.repeat(40_000)
+  await app.sql.begin(async (tx) => {
+    await tx`lock table fanpost_outbox`
+    await app.write({ note }, tx)
+    await eventually(async () => expect(await readerError()).toContain('lock timeout'))
+  })
+  await drained()
+  const [{ status, payload }] = await fanpost.sql`select status, payload from fanpost.events`
+  expect([status, JSON.parse(payload)]).toEqual(['rejected', { note }])
+})
