@@ -10,6 +10,9 @@ delivery:
   responses:
     - { when: { field: response.status, op: eq, value: 401 }, then: pause }
 each_rule:
+  checks:
+    - message: this preset sends SMS, and mapping.to names another of Twilio's channels
+      that: { not: { field: mapping.to, op: matches, value: "(?i)^ *(whatsapp|messenger|rcs):" } }
   address: "{{ mapping.to | phone_e164 }}"
   request:
     url: "{{ vars.base_url }}/2010-04-01/Accounts/{{ vars.account_sid }}/Messages.json"

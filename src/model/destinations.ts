@@ -3,7 +3,9 @@ export interface Mailbox {
   address: string
 }
 
-const ADDRESS = /^[^\s\p{C}@<>()[\]\\,;:"]{1,64}@(?=.{1,189}$)[\p{L}\p{N}-]+(?:\.[\p{L}\p{N}-]+)*$/u
+/** A name without spaces cannot be folded, and a header's line must stay under 998 characters. */
+const MAX_NAME_LENGTH = 256
+const ADDRESS = /^[^\s\p{C}@<>()[\]\\,;:"]{1,64}@(?=.{1,189}$)[\p{L}\p{M}\p{N}-]+(?:\.[\p{L}\p{M}\p{N}-]+)*$/u
 
 /**
  * `ada@example.com` or `Ada <ada@example.com>`. All before the last `<` is the name, commas too, so that an event's
@@ -16,8 +18,8 @@ export function readMailbox(written: string): Mailbox | undefined {
   const name = text
     .slice(0, Math.max(opening, 0))
     .trim()
-    .replace(/^"(.*)"$/s, '$1')
-  return ADDRESS.test(address) ? { name, address } : undefined
+    .replace(/^"([^"]*)"$/, '$1')
+  return ADDRESS.test(address) ? { name: name.slice(0, MAX_NAME_LENGTH).toWellFormed(), address } : undefined
 }
 
 /** An exchange's name holds no `/`. */

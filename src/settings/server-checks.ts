@@ -5,7 +5,8 @@ import type { WatcherItem } from './item-schemas.ts'
 type Scheme = 'smtp' | 'amqp'
 
 /** Nodemailer's own names. The rest of its options could undo the address guard or the time-out. */
-const SMTP_OPTIONS = ['name', 'secure', 'requireTLS', 'ignoreTLS', 'tls.rejectUnauthorized', 'tls.servername']
+const SMTP_SWITCHES = ['secure', 'requireTLS', 'ignoreTLS', 'tls.rejectUnauthorized']
+const SMTP_OPTIONS = ['name', ...SMTP_SWITCHES, 'tls.servername']
 
 /** Checks the URLs of Watchers' mail servers and brokers. A kept secret's value cannot be seen here. */
 export function checkServers(watchers: Map<number, WatcherItem>, problems: Problem[]): void {
@@ -38,6 +39,10 @@ export function serverUrlProblem(scheme: Scheme, text: string): string | undefin
   if (!url?.hostname || url.hash || ![`${scheme}:`, `${scheme}s:`].includes(url.protocol)) {
     return `must be a URL such as ${scheme}s://user:password@host, with any "/", "?" or "#" in the password percent-encoded`
   }
-  const hasOtherOptions = scheme === 'smtp' && [...url.searchParams.keys()].some((name) => !SMTP_OPTIONS.includes(name))
-  return hasOtherOptions ? `may have only these options: ${SMTP_OPTIONS.join(', ')}` : undefined
+  for (const [name, value] of scheme === 'smtp' ? url.searchParams : []) {
+    if (!SMTP_OPTIONS.includes(name)) return `may have only these options: ${SMTP_OPTIONS.join(', ')}`
+    if (SMTP_SWITCHES.includes(name) && !['true', 'false'].includes(value))
+      return `must have ${name}=true or ${name}=false`
+  }
+  return undefined
 }

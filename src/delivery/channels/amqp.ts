@@ -16,6 +16,8 @@ import {
 import { readServer, type Server } from './server.ts'
 
 const NOT_FOUND = 404
+/** Longer than any send may take. */
+const KEEP_IDLE_MS = 600_000
 
 /** One Watcher's connection. */
 interface Link {
@@ -25,6 +27,8 @@ interface Link {
   idle: Set<ConfirmChannel>
   /** Destroys the socket. A broker that blocks publishers would never answer a polite close. */
   cut: AbortController
+  /** Closes it when nothing is sent for a while, as when its Watcher has been deleted. */
+  unused: NodeJS.Timeout
 }
 
 /** A message counts as delivered once the broker has confirmed it, and has not returned it for want of a queue. */
@@ -40,6 +44,7 @@ export class AmqpChannel implements Channel {
     const server = readServer('amqp', servers.amqp)
     if ('error' in server) return server
     const link = this.#linkOf(id, server)
+    link.unused.refresh()
     const deadline = AbortSignal.timeout(delivery.timeout)
     let written = false
     const exchange = async (): Promise<SendResult> => {
@@ -55,8 +60,10 @@ export class AmqpChannel implements Channel {
     } catch (error) {
       this.#drop(id, link)
       if (deadline.aborted) return timedOut(delivery.timeout, written)
-      const isRefused = !written && describeError(error).includes('ACCESS-REFUSED')
-      return isRefused ? notSent('credentials_refused', 'the broker refused the login') : brokenBy(error, written)
+      const isRefused = !written && /ACCESS-REFUSED|Expected ConnectionOpenOk/.test(describeError(error))
+      return isRefused
+        ? notSent('credentials_refused', 'the broker refused the login or the vhost')
+        : brokenBy(error, written)
     }
   }
 
@@ -76,13 +83,15 @@ export class AmqpChannel implements Channel {
       // An error is followed by `close`, and reaches the sends under way through their channels.
       return connection.on('error', () => {}).on('close', () => this.#drop(watcher, link))
     }
-    const link: Link = { url: url.href, connection: open(), idle: new Set(), cut }
+    const unused = setTimeout(() => this.#drop(watcher, link), KEEP_IDLE_MS).unref()
+    const link: Link = { url: url.href, connection: open(), idle: new Set(), cut, unused }
     this.#links.set(watcher, link)
     return link
   }
 
   #drop(watcher: string, link: Link): void {
     if (this.#links.get(watcher) === link) this.#links.delete(watcher)
+    clearTimeout(link.unused)
     link.cut.abort()
   }
 }

@@ -24,6 +24,7 @@ import { readServer, type Server } from './server.ts'
 const KEEP_IDLE_MS = 2000
 /** As Postfix and its like put it. Nodemailer knows the replies of Amazon SES and Exchange. */
 const QUEUE_ID = /\bqueued as (\S+)/i
+const NO_LOGIN = 'ENOLOGIN'
 
 interface Session {
   /** The Watcher and its URL. */
@@ -50,6 +51,7 @@ export class EmailChannel implements Channel {
     const mail = compose(request, key)
     const message = await mail.build()
 
+    let isGreeted = false
     let written = false
     // Nodemailer reads it only once the server has taken the envelope.
     function* content(): Generator<Buffer> {
@@ -66,6 +68,7 @@ export class EmailChannel implements Channel {
       const { smtp } = session
       const exchange = async (ready: Promise<void> | undefined): Promise<SMTPConnection.SentMessageInfo> => {
         await ready
+        isGreeted = true
         return promisify(smtp.send).call(smtp, mail.getEnvelope(), Readable.from(content()))
       }
       const late = once(deadline, 'abort').then(() => Promise.reject(deadline.reason))
@@ -77,7 +80,7 @@ export class EmailChannel implements Channel {
       session?.smtp.close()
       session?.socket.destroy()
       if (deadline.aborted) return timedOut(delivery.timeout, written)
-      return { ...((error instanceof Error && readRefusal(error)) || brokenBy(error, written)), credentials }
+      return { ...((error instanceof Error && readRefusal(error, isGreeted)) || brokenBy(error, written)), credentials }
     }
   }
 
@@ -133,7 +136,9 @@ export class EmailChannel implements Channel {
 async function greet({ socket, smtp }: Session, { user, password }: Server): Promise<void> {
   await once(socket, 'connect')
   await promisify(smtp.connect).call(smtp)
-  if (user !== '' && smtp.allowsAuth) await promisify(smtp.login).call(smtp, { user, pass: password })
+  if (user === '') return
+  if (!smtp.allowsAuth) throw Object.assign(new Error('no login is offered'), { code: NO_LOGIN })
+  await promisify(smtp.login).call(smtp, { user, pass: password })
 }
 
 /** The Message-ID holds the key, so that a repeat can be told from a new message and a receipt can name its postback. */
@@ -147,11 +152,17 @@ function compose({ headers, body, html }: OutgoingRequest, key: string): ReturnT
   }).compile()
 }
 
-function readRefusal({ code, responseCode, response = '' }: NodemailerError): SendResult | undefined {
+function readRefusal(
+  { code, responseCode, response = '', message }: NodemailerError,
+  isGreeted: boolean,
+): SendResult | undefined {
+  if (code === NO_LOGIN)
+    return notSent('credentials_refused', 'the mail server offers no login; use TLS, or take the user out of its URL')
   if (responseCode === undefined || responseCode < 400) return undefined
   if (responseCode < 500) return lineReply(responseCode, response, 'retry')
   // A wrong password would fail every message alike, so they wait for the right one.
   if (code === 'EAUTH' || responseCode === 530)
     return notSent('credentials_refused', `the mail server refused the login with ${responseCode}`)
-  return lineReply(responseCode, response, 'refused')
+  // A refusal of the connection or of TLS is not about this message. Nodemailer's words name the step.
+  return isGreeted ? lineReply(responseCode, response, 'refused') : lineReply(responseCode, message, 'retry')
 }

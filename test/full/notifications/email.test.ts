@@ -134,3 +134,21 @@ test('the address guard holds for mail servers and brokers, by address and by na
   expect(postbacks.map(({ reason }) => reason)).toEqual(Array(4).fill('address_blocked'))
   expect(server.connections()).toBe(0)
 })
+
+test('what is wrong with the server rather than the message fails nothing', async () => {
+  const server = await startMailServer(undefined, { disabledCommands: ['STARTTLS', 'AUTH'] })
+  const fanpost = await installMail(`${server.url}?requireTLS=true`, { retry: { first: '1h' } })
+  const firstPostback = async (to: string, isReady: (postback) => unknown) => {
+    const { id } = (await fanpost.send({ to })).body
+    await eventually(async () => expect(isReady((await fanpost.story(id)).postbacks[0])).toBeTruthy())
+    return (await fanpost.story(id)).postbacks[0]
+  }
+  expect(await firstPostback('ada@example.com', (postback) => postback?.attempts[0]?.status_code)).toMatchObject({
+    status: 'pending',
+    attempts: [{ response: expect.stringContaining('STARTTLS') }],
+  })
+  await fanpost.apply(mailSettings(server.url.replace('//', '//shop:password@')))
+  const held = await firstPostback('bo@example.com', (postback) => postback?.hold?.reason === 'paused_by_recipient')
+  expect(held.attempts[0].message).toContain('offers no login')
+  expect(server.received).toEqual([])
+})
