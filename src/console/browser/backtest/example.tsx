@@ -1,6 +1,6 @@
 import type { JSX } from 'preact'
 import type { Baseline, Example, Side } from '../../../admin/backtest/schemas.ts'
-import { describeSide, HIDDEN_CHANGE, KIND_LABELS, requestText } from '../../../admin/backtest/wording.ts'
+import { actionText, describeSide, HIDDEN_CHANGE, KIND_LABELS } from '../../../admin/backtest/wording.ts'
 import type { Tone } from '../kit/states.tsx'
 import { Badge, Time } from '../kit/values.tsx'
 
@@ -16,7 +16,7 @@ const SEPARATORS = /([\s?&=/,:"{}[\]]+)/
 
 export function ExampleView({ example, baseline }: { example: Example; baseline: Baseline }): JSX.Element {
   const { event, received_at, kind, before, after } = example
-  const isHidden = before.request && after.request && requestText(before.request) === requestText(after.request)
+  const isHidden = before.request && after.request && actionText(before) === actionText(after)
   return (
     <article class="backtest-example">
       <header class="row">
@@ -39,15 +39,11 @@ export function ExampleView({ example, baseline }: { example: Example; baseline:
 }
 
 function SideView({ label, side, other, tone }: { label: string; side: Side; other: Side; tone: Tone }): JSX.Element {
-  const text = side.request && requestText(side.request)
+  const text = actionText(side)
   return (
     <figure class={tone} aria-label={label}>
       <figcaption>{label}</figcaption>
-      {text ? (
-        <pre>{other.request ? marked(text, requestText(other.request)) : text}</pre>
-      ) : (
-        <p>{describeSide(side)}</p>
-      )}
+      {text ? <pre>{actionText(other) ? marked(text, actionText(other)) : text}</pre> : <p>{describeSide(side)}</p>}
     </figure>
   )
 }

@@ -12,7 +12,7 @@ import { plural } from '../kit/words.ts'
 import { Attempts } from './attempts.tsx'
 import { Narrowed } from './narrowed.tsx'
 import { explain } from './reasons.ts'
-import { Receipts } from './receipts.tsx'
+import { ReceiptBadge, Receipts } from './receipts.tsx'
 import { TermsFacts } from './terms.tsx'
 
 const OPEN_UP_TO = 4
@@ -67,6 +67,7 @@ export function PostbackLink({ id, children }: { id: string; children: string })
 function Postback(props: { postback: PostbackStory; all: PostbackStory[]; isTarget: boolean }): JSX.Element {
   const { postback, all, isTarget } = props
   const { watcher, rule, status, attempts } = postback
+  const receipt = postback.receipts.at(-1)
   const [isOpen, setOpen] = useState(all.length <= OPEN_UP_TO)
   const summary = useRef<HTMLElement>(null)
   useEffect(() => {
@@ -90,6 +91,7 @@ function Postback(props: { postback: PostbackStory; all: PostbackStory[]; isTarg
         <span class="muted">{plural(attempts.length, 'attempt')}</span>
         {postback.replay_of && <Badge>replay</Badge>}
         <Badge>{status}</Badge>
+        {receipt && <ReceiptBadge receipt={receipt} />}
       </summary>
       {isOpen && <PostbackDetails postback={postback} all={all} />}
     </details>

@@ -11,15 +11,21 @@ export function Receipts({ receipts }: { receipts: ReceiptStory[] }): JSX.Elemen
       {receipts.map((receipt) => (
         <li key={receipt.id} class="row">
           <Link href={`/events/${receipt.id}`}>Receipt</Link>
-          <Badge tone={receipt.status === 'received' ? 'good' : receipt.permanent ? 'bad' : 'warn'}>
-            {wordsFor(receipt)}
-          </Badge>
+          <ReceiptBadge receipt={receipt} />
           {receipt.result === 'repeated' && <span class="muted">again</span>}
           <span class="grow" />
           <Time at={receipt.reported_at} />
         </li>
       ))}
     </ol>
+  )
+}
+
+export function ReceiptBadge({ receipt }: { receipt: ReceiptStory }): JSX.Element {
+  return (
+    <Badge tone={receipt.status === 'received' ? 'good' : receipt.permanent ? 'bad' : 'warn'}>
+      {wordsFor(receipt)}
+    </Badge>
   )
 }
 

@@ -16,7 +16,7 @@ import { DeleteButton } from './delete-button.tsx'
 import { useFreshKey } from './fresh-key.ts'
 import { disabledBy, hrefOf, type Kind, NOUNS, titleOf } from './items.ts'
 import { Keys } from './keys.tsx'
-import { PLATFORM_SECTIONS, SOURCE_SECTIONS } from './sections/all.ts'
+import { PLATFORM_SECTIONS, sourceSections } from './sections/all.ts'
 import { generalSection } from './sections/general.tsx'
 import { SettingsForm } from './settings-form.tsx'
 import { SourceTable, State } from './tables.tsx'
@@ -91,7 +91,7 @@ function Source({ id, item, document }: ItemProps): JSX.Element {
       <div class="split">
         <Arrivals source={id} />
         <div class="stack">
-          <SourceUrl source={item} />
+          {(!isOnlyRead || inheritsKeys || listOf(item.keys).length > 0) && <SourceUrl source={item} />}
           <Keys
             owner={{ collection: 'sources', id }}
             without={inheritsKeys ? "It uses its platform's keys." : keyless.without}
@@ -104,7 +104,7 @@ function Source({ id, item, document }: ItemProps): JSX.Element {
           />
         </div>
       </div>
-      <SettingsForm kind="sources" stored={item} platform={platform} sections={SOURCE_SECTIONS} />
+      <SettingsForm kind="sources" stored={item} platform={platform} sections={sourceSections(item)} />
     </>
   )
 }

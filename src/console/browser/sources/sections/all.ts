@@ -22,7 +22,10 @@ export const PLATFORM_SECTIONS: Section[] = [
   receiptsSection,
 ]
 
-export const SOURCE_SECTIONS: Section[] = [...PLATFORM_SECTIONS, readerSection]
+/** A source that is read has its database first. */
+export function sourceSections({ outbox, cdc }: ValueObject): Section[] {
+  return PLATFORM_SECTIONS.toSpliced((outbox ?? cdc) ? 0 : PLATFORM_SECTIONS.length, 0, readerSection)
+}
 
 export function tidied(sections: Section[], item: ValueObject): ValueObject {
   return sections.reduce((result, { tidy }) => tidy?.(result) ?? result, item)

@@ -23,7 +23,7 @@ const KINDS: [string, string][] = [
 export const readerSection: Section = {
   title: 'Database',
   about:
-    'Fanpost can also fetch events from an application’s own PostgreSQL. `fanpost outbox-sql` prints an outbox’s table.',
+    'Fanpost can also fetch events from an application’s own PostgreSQL. The command “fanpost outbox-sql” prints an outbox’s table.',
   Fields: ReaderFields,
 }
 

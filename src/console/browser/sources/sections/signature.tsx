@@ -88,7 +88,7 @@ function secretNames({ item, platform }: SectionProps): string[] {
 
 export const secretsSection: Section = {
   title: 'Secrets',
-  about: 'What signatures are checked with. They are stored encrypted and never shown again.',
+  about: 'Signing secrets and database URLs. They are stored encrypted and never shown again.',
   Fields: SecretsFields,
   /** A box that was never filled in, and that no signature names, is no secret. */
   tidy(item) {
