@@ -112,3 +112,15 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical, source: shop }
             exp_annotations: { summary: The database of shop keeps over 1 GB of log for its slot. }
+
+  - name: expired postbacks alert, and delivered ones do not
+    interval: 1m
+    input_series:
+      - { series: 'fanpost_postbacks_finished_total{watcher="sms",status="expired"}', values: 0 0 3+0x8 }
+      - { series: 'fanpost_postbacks_finished_total{watcher="crm",status="delivered"}', values: 0+5x10 }
+    alert_rule_test:
+      - alertname: FanpostPostbacksExpiring
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: warning, watcher: sms }
+            exp_annotations: { summary: Postbacks of sms expired unsent in the last 10 minutes. }

@@ -22,6 +22,12 @@ groups:
         annotations:
           summary: "A job in {{ $labels.stage }} has waited over 5 minutes."
 
+      - alert: FanpostPostbacksExpiring
+        expr: sum by (watcher) (increase(fanpost_postbacks_finished_total{status="expired"}[10m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "Postbacks of {{ $labels.watcher }} expired unsent in the last 10 minutes."
+
       - alert: FanpostSourceSilent
         expr: time() - max by (source) (fanpost_source_last_accepted_timestamp_seconds) > 3600
         for: 15m

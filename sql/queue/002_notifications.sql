@@ -22,6 +22,7 @@ create table fanpost.key_sends (
   postback_id uuid not null,
   event_id uuid not null,
   rule text not null,
+  revived boolean not null, -- a replay that overruled a cancellation
   expires_at timestamptz(3) not null,
   primary key (key, postback_id)
 );

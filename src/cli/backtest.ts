@@ -1,12 +1,12 @@
 import { type Command, Option } from 'commander'
 import type { BacktestPage, Baseline, Example, Side } from '../admin/backtest/schemas.ts'
 import {
+  actionText,
   caveatsOf,
   describeSide,
   describeTotals,
   HIDDEN_CHANGE,
   KIND_LABELS,
-  requestText,
 } from '../admin/backtest/wording.ts'
 import { fileError, readSettingsFile, type SettingsFile } from '../settings/file.ts'
 import { ApiError, callApi, plainJson } from './api-client.ts'
@@ -101,8 +101,7 @@ function describeResult(page: BacktestPage): string {
 }
 
 function describeExample({ event, watcher, rule, kind, before, after }: Example): string {
-  const show = (side: Side): string =>
-    (side.request ? requestText(side.request) : describeSide(side)).replaceAll('\n', '\n          ')
+  const show = (side: Side): string => (actionText(side) || describeSide(side)).replaceAll('\n', '\n          ')
   return [
     `${event}  ${rule === null ? watcher : `${watcher}/${rule}`}: ${KIND_LABELS[kind]}`,
     `  before  ${show(before)}`,

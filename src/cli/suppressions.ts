@@ -25,7 +25,10 @@ async function run(address: string | undefined, { clear, json }: { clear?: true;
   if (json) printJson({ items })
   else if (items.length === 0)
     print(address === undefined ? 'No address is suppressed.' : `${address} is not suppressed.`)
-  else if (clear) print(`${address} can be sent to again. What was held back can be replayed with --status cancelled.`)
+  else if (clear)
+    print(
+      `${address} can be sent to again. To send what was held back from cleared addresses: fanpost replay --status cancelled --cause suppressed`,
+    )
   else {
     const rows = items.map((item) => [item.address, item.cause, item.watcher, item.created_at, item.event_id])
     print(formatTable(['ADDRESS', 'CAUSE', 'WATCHER', 'SINCE', 'EVENT'], rows))

@@ -37,7 +37,7 @@ export async function claimAtOnce(database: Database, leaseToken: string, turns:
   const claim = claimPostbacks(database, leaseToken, turns.flatMap(claimRequestsOf), watchers)
   const claimed = new Map((await runAlone(database, claim, 'by_key')).map((postback) => [postback.id, postback]))
   const admitted = new Set(turns.flatMap(({ tickets }) => tickets.filter(({ id }) => claimed.has(id))))
-  return { admitted, claimed, leases: new Map(), states: new Map(), steps: new Map(), rateTurns: [] }
+  return { admitted, claimed, leases: new Map(), states: new Map(), steps: new Map(), starts: new Map(), rateTurns: [] }
 }
 
 /** Asks each Watcher's state how many may go, claims those whose terms allow it, and charges the state for them. */

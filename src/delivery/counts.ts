@@ -6,7 +6,7 @@ import type { Verdict } from './verdict.ts'
 export type DeliveryMetrics = Pick<Metrics, 'attempts' | 'finished' | 'throttles' | 'rateTurns' | 'deliveryTime'>
 
 export interface TimedAttempt extends Pick<Attempted, 'verdict' | 'result'> {
-  /** From the event's arrival to the end of this attempt. */
+  /** From the event's arrival, or the end of its Rule's delay, to the end of this attempt. */
   sinceArrivalMs: number
 }
 

@@ -1,12 +1,12 @@
 import { type Claimable, readClaimableWithTerms } from '../postbacks/claim.ts'
 import { PAST_EXPIRY } from '../postbacks/end.ts'
 import type { NextStep } from '../postbacks/job-plan.ts'
-import { findKeysInFlight } from '../postbacks/key-queries.ts'
+import { findKeysInFlight, noteKeySends } from '../postbacks/key-queries.ts'
 import { endingByKey, type KeyState } from '../postbacks/key-state.ts'
 import { findSuppressed } from '../postbacks/suppressions.ts'
 import { lockStates, saveStates } from '../stores/kept-states.ts'
 import type { Transaction } from '../stores/postgres.ts'
-import { afterSend, afterWait, nextTurn, type Rate, type RateWindow, windowEnd } from './rate-window.ts'
+import { type Asker, afterSend, afterWait, nextTurn, type Rate, type RateWindow, windowEnd } from './rate-window.ts'
 import type { Ticket } from './tickets.ts'
 
 const BUSY_KEY: NextStep = { kind: 'wait', afterMs: 200, reason: 'key_busy' }
@@ -15,6 +15,8 @@ const SUPPRESSED: NextStep = { kind: 'final', status: 'cancelled', reason: 'supp
 export interface Screening {
   /** The tickets whose postbacks have terms, each with where it goes if it may not be sent now. */
   steps: Map<Ticket, NextStep | undefined>
+  /** When the delays of postbacks ended. */
+  starts: Map<string, number>
   rateTurns: [rate: string, result: 'passed' | 'waited'][]
 }
 
@@ -34,7 +36,7 @@ interface Charge {
 
 /** Holds postbacks to their Rules' terms before every attempt. The caller claims those that pass, in this transaction. */
 export async function screen(tx: Transaction, tickets: Ticket[], rates: ReadonlyMap<string, Rate>): Promise<Screening> {
-  const screening: Screening = { steps: new Map(), rateTurns: [] }
+  const screening: Screening = { steps: new Map(), starts: new Map(), rateTurns: [] }
   if (tickets.length === 0) return screening
   const ticketOf = new Map(tickets.map((ticket) => [ticket.id + ticket.jobId, ticket]))
   const postbacks = await readClaimableWithTerms(
@@ -49,12 +51,18 @@ export async function screen(tx: Transaction, tickets: Ticket[], rates: Readonly
       return rate ? { name, key: `${name} ${group}`, rate } : []
     })
   const facts = await readFacts(tx, postbacks, postbacks.flatMap(chargesOf))
+  // Its worker died, perhaps after the request had left.
+  await noteKeySends(
+    tx,
+    postbacks.flatMap(({ id, key, status }) => (key && status === 'sending' ? id : [])),
+  )
   for (const postback of postbacks) {
     const ticket = ticketOf.get(postback.id + postback.job_id)
     if (!ticket) continue
     const step = findObstacle(postback, facts) ?? takeTurn(postback, chargesOf(postback), facts, screening.rateTurns)
     if (!step && postback.key) facts.keysInFlight.add(postback.key)
     screening.steps.set(ticket, step)
+    if (postback.terms.not_before) screening.starts.set(postback.id, Date.parse(postback.terms.not_before))
   }
   const windows = [...facts.windows].map(([key, state]) => ({ key, state, expires_at: windowEnd(state) }))
   await saveStates(tx, 'rate_windows', windows)
@@ -92,7 +100,9 @@ function findObstacle(postback: Claimable, facts: Facts): NextStep | undefined {
   const state = facts.keys.get(key ?? '')
   const ending = state && endingByKey(state, postback)
   if (ending) return ending
-  if (hasExpiredAt(postback, facts.now)) return PAST_EXPIRY
+  if (expiryOf(postback) <= facts.now) return PAST_EXPIRY
+  const earlyMs = Date.parse(terms.not_before ?? '') - facts.now
+  if (earlyMs > 0) return { kind: 'wait', afterMs: Math.ceil(earlyMs), reason: 'delay' }
   if (terms.address && facts.suppressed.has(terms.address)) return SUPPRESSED
   return key && terms.version && facts.keysInFlight.has(key) ? BUSY_KEY : undefined
 }
@@ -104,14 +114,20 @@ function takeTurn(
   { now, windows }: Facts,
   log: Screening['rateTurns'],
 ): NextStep | undefined {
+  const asker: Asker = {
+    queue: `${postback.watcher}/${postback.rule}`,
+    hasWaited: postback.reason === 'rate',
+    expiresAt: expiryOf(postback),
+    luck: Math.random(),
+  }
   const turns = charges.map((charge) => {
     const window = windows.get(charge.key) ?? { sends: [] }
-    return { ...charge, window, at: nextTurn(window, charge.rate, now, postback.reason === 'rate') }
+    return { ...charge, window, ...nextTurn(window, charge.rate, now, asker) }
   })
   const later = turns.filter(({ at }) => at > now)
   if (later.length === 0) {
     for (const { name, key, rate, window } of turns) {
-      windows.set(key, afterSend(window, rate, now))
+      windows.set(key, afterSend(window, rate, now, asker))
       log.push([name, 'passed'])
     }
     return undefined
@@ -119,11 +135,11 @@ function takeTurn(
 
   const dueAt = Math.max(...later.map(({ at }) => at))
   for (const { name } of later) log.push([name, 'waited'])
-  if (hasExpiredAt(postback, dueAt)) return { kind: 'final', status: 'expired', reason: 'expires_before_turn' }
-  for (const { key, rate, window, at } of later) windows.set(key, afterWait(window, rate, at))
+  if (asker.expiresAt <= dueAt) return { kind: 'final', status: 'expired', reason: 'expires_before_turn' }
+  for (const turn of later) windows.set(turn.key, afterWait(turn.window, turn.rate, now, asker, turn))
   return { kind: 'wait', afterMs: Math.ceil(dueAt - now), reason: 'rate' }
 }
 
-function hasExpiredAt({ terms }: Claimable, at: number): boolean {
-  return terms.expires_at !== undefined && Date.parse(terms.expires_at) <= at
+function expiryOf({ terms }: Claimable): number {
+  return terms.expires_at === undefined ? Number.POSITIVE_INFINITY : Date.parse(terms.expires_at)
 }

@@ -124,19 +124,26 @@ export class Sender {
       const postback = claims.claimed.get(ticket.id)
       // Should two jobs name one postback, only the first ticket may send it.
       claims.claimed.delete(ticket.id)
-      if (postback) this.#parts.tasks.add(this.#send(watcher, ticket, postback, leaseToken))
+      if (postback)
+        this.#parts.tasks.add(this.#send(watcher, ticket, postback, leaseToken, claims.starts.get(ticket.id)))
       else this.#passOver(watcher, ticket, claims.leases.get(ticket.id))
     }
   }
 
-  async #send(watcher: Watcher, ticket: Ticket, postback: ClaimedPostback, leaseToken: string): Promise<void> {
+  async #send(
+    watcher: Watcher,
+    ticket: Ticket,
+    postback: ClaimedPostback,
+    leaseToken: string,
+    delayedUntil = 0,
+  ): Promise<void> {
     const line = this.#parts.lines.of(watcher.id)
     try {
       const attempted = await this.#parts.attempter.attempt(watcher, postback)
       this.#parts.recorder.recordAttempt(ticket, {
         verdict: attempted.verdict,
         result: attempted.result,
-        sinceArrivalMs: Date.now() - postback.received_at.getTime(),
+        sinceArrivalMs: Date.now() - Math.max(postback.received_at.getTime(), delayedUntil),
         leaseToken,
         expiresAt: postback.expires_at,
         isKeySend: postback.has_key && attempted.mayHaveArrived,

@@ -11,16 +11,22 @@ export interface Terms {
   address?: string
   /** `group` is a digest of the rate's `by` values. */
   rates?: { name: string; group: string }[]
-  /** On the replay of a cancelled postback, which only a later cancellation cancels. */
+  /** On the replay of a postback that was cancelled by its key, which only a later cancellation cancels. */
   revived?: true
 }
 
 /** Cancels one Rule's postbacks for a key. */
-export interface Cancellation {
+export interface Cancellation extends Reach {
   watcher: string
   rule: string
   key: string[]
-  /** An id, and so a time: it holds for the events before it, whenever they are routed. */
+}
+
+/** Ids, and so times. */
+export interface Reach {
+  /** When it was asked for. */
+  at: string
+  /** It holds for the events before this, whenever they are routed. */
   before: string
 }
 

@@ -72,6 +72,8 @@ export async function findLeases(tx: Transaction, ids: string[]): Promise<Map<st
 }
 
 export interface Claimable extends KeyedPostback {
+  watcher: string
+  status: 'pending' | 'sending'
   job_id: string
   key: string | null
   /** Why it was last made to wait. */
@@ -81,7 +83,7 @@ export interface Claimable extends KeyedPostback {
 /** Of these postbacks, those that have terms and are under no live lease, oldest first. */
 export function readClaimableWithTerms(tx: Transaction, ids: string[]): Promise<Claimable[]> {
   return tx<Claimable[]>`
-    select id, event_id, rule, terms::json, job_id, key, reason
+    select id, event_id, watcher, rule, status, terms::json, job_id, key, reason
     from fanpost.postbacks
     where id = any(${arrayOf(ids)}::uuid[]) and terms is not null
       and (status = 'pending' or status = 'sending' and lease_until <= now())

@@ -28,24 +28,24 @@ export async function findKeysInFlight(tx: Transaction, keys: string[]): Promise
   return new Set(rows.map(({ key }) => key))
 }
 
-export interface KeySend {
-  id: string
-  event_id: string
-  rule: string
+interface KeySend extends KeyedPostback {
   key: string
 }
 
 export async function readKeySends(sql: Queryable, keys: string[]): Promise<KeySend[]> {
   if (keys.length === 0) return []
   return sql<KeySend[]>`
-    select postback_id as id, event_id, rule, key from fanpost.key_sends where key = any(${arrayOf(keys)}::text[])`
+    select postback_id as id, event_id, rule, key, json_build_object('revived', revived) as terms
+    from fanpost.key_sends where key = any(${arrayOf(keys)}::text[])`
 }
 
+/** `terms` is searched as text, since PostgreSQL's JSON refuses the NUL that a key may hold. */
 export async function noteKeySends(tx: Transaction, postbackIds: string[]): Promise<void> {
   if (postbackIds.length === 0) return
   await tx`
-    insert into fanpost.key_sends (key, postback_id, event_id, rule, expires_at)
-    select key, id, event_id, rule, now() + ${KEY_LIFETIME_MS}::float8 * interval '1 millisecond'
+    insert into fanpost.key_sends (key, postback_id, event_id, rule, revived, expires_at)
+    select key, id, event_id, rule, replay_of is not null and strpos(terms, '"revived":true') > 0,
+           now() + ${KEY_LIFETIME_MS}::float8 * interval '1 millisecond'
     from fanpost.postbacks
     where id = any(${arrayOf(postbackIds)}::uuid[])
     on conflict do nothing`

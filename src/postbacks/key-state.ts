@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto'
 import Big from 'big.js'
-import type { Cancellation, Terms } from '../model/terms.ts'
+import type { Cancellation, Reach, Terms } from '../model/terms.ts'
 import type { Ending } from './job-plan.ts'
 
 /** What one Watcher has seen for one key. Events are ordered by their ids, whichever of them is routed first. */
@@ -14,7 +14,7 @@ interface RuleState {
   rule: string
   /** The event whose postback replaces the others. */
   latest?: { event: string; version?: string }
-  cancelled_before?: string
+  cancelled?: Reach
 }
 
 export interface KeyedPostback {
@@ -32,8 +32,7 @@ export function keyDigest(watcher: string, key: string[]): string {
 export function endingByKey(state: KeyState, postback: KeyedPostback): Ending | undefined {
   const { event_id, rule, terms } = postback
   const own = state.rules.find((each) => each.rule === rule)
-  if (isCancelledBy(own?.cancelled_before ?? '', postback))
-    return { kind: 'final', status: 'cancelled', reason: 'key_cancelled' }
+  if (isCancelledBy(own?.cancelled, postback)) return { kind: 'final', status: 'cancelled', reason: 'key_cancelled' }
   if (compareVersions(terms.version, state.version) < 0)
     return { kind: 'final', status: 'superseded', reason: 'newer_version' }
   if (own?.latest && own.latest.event !== event_id && !isLater(postback, own.latest)) {
@@ -42,8 +41,8 @@ export function endingByKey(state: KeyState, postback: KeyedPostback): Ending | 
   return undefined
 }
 
-export function isCancelledBy(before: string, { id, event_id, terms }: KeyedPostback): boolean {
-  return (terms.revived ? id : event_id) < before
+export function isCancelledBy(reach: Reach | undefined, { id, event_id, terms }: KeyedPostback): boolean {
+  return reach !== undefined && (terms.revived ? id < reach.at : event_id < reach.before)
 }
 
 /** Changes `state`. */
@@ -57,10 +56,10 @@ export function notePostback(state: KeyState, postback: KeyedPostback): void {
 }
 
 /** Changes `state`, and returns up to where earlier cancellations had reached. */
-export function noteCancellation(state: KeyState, { rule, before }: Cancellation): string {
+export function noteCancellation(state: KeyState, { rule, at, before }: Cancellation): Reach {
   const own = ruleStateOf(state, rule)
-  const earlier = own.cancelled_before ?? ''
-  if (before > earlier) own.cancelled_before = before
+  const earlier = own.cancelled ?? { at: '', before: '' }
+  own.cancelled = { at: at > earlier.at ? at : earlier.at, before: before > earlier.before ? before : earlier.before }
   return earlier
 }
 

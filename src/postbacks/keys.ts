@@ -1,12 +1,20 @@
 import type { PgBoss } from 'pg-boss'
-import type { Cancellation, CancellationResult } from '../model/terms.ts'
+import type { Cancellation, CancellationResult, Reach } from '../model/terms.ts'
 import { groupBy } from '../runtime/batches.ts'
 import { lockStates, saveStates } from '../stores/kept-states.ts'
 import type { Transaction } from '../stores/postgres.ts'
 import type { NewPostback } from './create.ts'
 import { type Ended, endWaiting } from './end.ts'
 import { KEY_LIFETIME_MS, readKeySends, readUnfinished, type Unfinished } from './key-queries.ts'
-import { endingByKey, isCancelledBy, type KeyState, keyDigest, noteCancellation, notePostback } from './key-state.ts'
+import {
+  endingByKey,
+  isCancelledBy,
+  type KeyedPostback,
+  type KeyState,
+  keyDigest,
+  noteCancellation,
+  notePostback,
+} from './key-state.ts'
 
 export interface KeyEffects {
   /** The new ones that were outdated before they were made, and the waiting ones that now are. */
@@ -71,7 +79,7 @@ function withLifetimes(states: Map<string, KeyState>, added: Unfinished[]): Para
 /** Each answers for the postbacks since the cancellation before it. Sends are read last, or one could end between the reads. */
 async function resultsOf(
   tx: Transaction,
-  spans: { cancellation: Cancellation; digest: string; after: string }[],
+  spans: { cancellation: Cancellation; digest: string; after: Reach }[],
   unfinished: Unfinished[],
 ): Promise<KeyEffects['results']> {
   const unfinishedOf = groupBy(unfinished, ({ key }) => key)
@@ -84,13 +92,10 @@ async function resultsOf(
   )
   const results: KeyEffects['results'] = new Map()
   for (const { cancellation, digest, after } of spans) {
-    const { rule, before } = cancellation
-    const reached = (unfinishedOf.get(digest) ?? []).filter(
-      (postback) => postback.rule === rule && isCancelledBy(before, postback) && !isCancelledBy(after, postback),
-    )
-    const sent = (sendsOf.get(digest) ?? []).filter(
-      (send) => send.rule === rule && send.event_id >= after && send.event_id < before,
-    )
+    const isReached = (postback: KeyedPostback): boolean =>
+      postback.rule === cancellation.rule && isCancelledBy(cancellation, postback) && !isCancelledBy(after, postback)
+    const reached = (unfinishedOf.get(digest) ?? []).filter(isReached)
+    const sent = (sendsOf.get(digest) ?? []).filter(isReached)
     const late = [...reached.filter(({ status }) => status === 'sending'), ...sent]
     results.set(cancellation, {
       cancelled: reached.filter(({ status }) => status === 'pending').map(({ id }) => id),

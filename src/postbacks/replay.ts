@@ -49,10 +49,10 @@ export async function createReplays(
   return postbacks.length
 }
 
-/** Whoever replays an expired or cancelled postback overrules just that. Every other term still holds. */
+/** Whoever replays a postback overrules just what ended it. Every other term still holds. */
 function termsOf({ terms, original }: NewReplay): Terms | undefined {
   if (terms && original.status === 'expired') return { ...terms, expires_at: undefined }
-  return terms && original.status === 'cancelled' ? { ...terms, revived: true } : terms
+  return terms && original.cause === 'key_cancelled' ? { ...terms, revived: true } : terms
 }
 
 /** The replay of each of these postbacks that has one. */

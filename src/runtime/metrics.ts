@@ -37,7 +37,7 @@ export function createMetrics(): Metrics {
     receipts: counter('fanpost_receipts_total', ['status', 'result'], 'Receipts whose matching has ended.'),
     deliveryTime: new Histogram({
       name: 'fanpost_delivery_seconds',
-      help: "Time from an event's arrival to a recipient's acceptance, retries included.",
+      help: "Time from an event's arrival, or the end of a delay, to a recipient's acceptance, retries included.",
       buckets: DELIVERY_BUCKETS_SECONDS,
       registers: [registry],
     }),

@@ -1,5 +1,6 @@
 import type { Problem } from '../rules/problem.ts'
 import type { Routing } from '../rules/routing.ts'
+import type { KeyedRule } from '../rules/terms/key.ts'
 import { type CredentialsByOwner, credentialsOf } from './credentials.ts'
 import { resolveAuth, resolveValue } from './delivery-auth.ts'
 import type { DeliveryPolicy } from './delivery-schema.ts'
@@ -38,19 +39,27 @@ export interface Watcher {
   delivery: DeliveryPolicy
   /** The URLs of its mail server and its broker, filled in. */
   servers: { email?: string; amqp?: string }
+  rules: KeyedRule[]
 }
 
 /** The result is fit for use only if no problems were added. */
 export function compileSettings(stored: StoredSettings, problems: Problem[]): Settings {
   const parsed = validateDocument(stored.document, problems)
   const watchers = new Map<string, Watcher>()
-  for (const { id, enabled, delivery, vars = {}, smtp, amqp } of parsed.watchers.values()) {
+  for (const { id, enabled, delivery, vars = {}, smtp, amqp, rules } of parsed.watchers.values()) {
     const { secrets } = credentialsOf(stored.credentials, 'watchers', id)
     const auth = delivery.auth && resolveAuth(delivery.auth, vars, secrets)
     const urlOf = (server?: { url: string }): string | undefined =>
       server && resolveValue(server.url, vars, secrets)?.trim()
     const servers = { email: urlOf(smtp), amqp: urlOf(amqp) }
-    watchers.set(id, { id, enabled, delivery: { ...delivery, auth }, servers, secrets })
+    watchers.set(id, {
+      id,
+      enabled,
+      delivery: { ...delivery, auth },
+      servers,
+      secrets,
+      rules: rules.map(({ id, key }) => ({ id, key })),
+    })
   }
   const findSource = indexSources(parsed, stored.credentials)
   const lookups = [...parsed.sources.values()].map(({ platform, brand }) => findSource(platform, brand))

@@ -1,6 +1,6 @@
 // `npm run record-release`. It runs under vitest for the tests' stores and recipients, and is no part of any suite.
 import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { VERSION } from '../../src/runtime/package.ts'
@@ -126,7 +126,7 @@ function settingsFor(url: string, smtp: string) {
 }
 
 function dumpPostgres(url: string): string {
-  const program = join(postgresPrograms(serverAccount()), 'pg_dump')
+  const program = join(realpathSync(join(postgresPrograms(serverAccount()), 'initdb')), '..', 'pg_dump')
   const text = execFileSync(program, ['--inserts', '--no-owner', '--no-privileges', url], { encoding: 'utf8' })
   // Its headings, and what is only for psql.
   return text.replace(

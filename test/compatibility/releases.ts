@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 
-export const RELEASES_FOLDER = join(import.meta.dirname, 'releases')
+const RELEASES_FOLDER = join(import.meta.dirname, 'releases')
 
 /** What each release recorded of itself. None of it is ever edited. */
 export const RELEASES = readdirSync(RELEASES_FOLDER).map((version) => ({

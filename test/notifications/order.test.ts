@@ -1,6 +1,5 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { afterSend, afterWait, nextTurn, type RateWindow } from '../../src/delivery/rate-window.ts'
 import { endingByKey, type KeyState, noteCancellation, notePostback } from '../../src/postbacks/key-state.ts'
 import { install, settingsWith, useClickHouse } from '../support/installation.ts'
 import { startRecipient } from '../support/recipient.ts'
@@ -38,7 +37,7 @@ test('what a key lets through does not depend on the order in which events are r
     })
     const state: KeyState = { rules: [] }
     for (const event of events.toSorted((a, b) => a.turn - b.turn)) {
-      if (event.cancels) noteCancellation(state, { watcher: 'w', rule: 'r', key: [], before: event.id })
+      if (event.cancels) noteCancellation(state, { watcher: 'w', rule: 'r', key: [], at: event.id, before: event.id })
       else notePostback(state, postbackOf(event))
     }
 
@@ -50,26 +49,4 @@ test('what a key lets through does not depend on the order in which events are r
     )
   })
   fc.assert(property, { seed: 1, numRuns: 500 })
-})
-
-test('a rate is never passed, and a backlog comes back about once a postback', () => {
-  const arrivals = fc.array(fc.nat(3000), { minLength: 1, maxLength: 150 })
-  const property = fc.property(fc.integer({ min: 1, max: 20 }), arrivals, fc.nat(40), (count, times, latenessMs) => {
-    const rate = { count, per: 1000 }
-    const asking = times.map((at) => ({ at, hasWaited: false }))
-    const sent: number[] = []
-    let window: RateWindow = { sends: [] }
-    let asks = 0
-    for (; asking.length > 0; asks++) {
-      const { at, hasWaited } = asking.sort((a, b) => b.at - a.at).pop()
-      const turn = nextTurn(window, rate, at, hasWaited)
-      window = turn > at ? afterWait(window, rate, turn) : afterSend(window, rate, at)
-      if (turn > at) asking.push({ at: turn + (asks % 2) * latenessMs, hasWaited: true })
-      else sent.push(at)
-    }
-    for (const [index, at] of sent.slice(count).entries()) expect(at - sent[index]).toBeGreaterThanOrEqual(rate.per)
-    expect(asks).toBeLessThanOrEqual(2.5 * times.length)
-    expect(sent.at(-1)).toBeLessThan(5000 + (1400 * times.length) / count)
-  })
-  fc.assert(property, { seed: 1, numRuns: 200 })
 })

@@ -54,6 +54,15 @@ test.for<[string, object, object?]>([
     'rules.1.rates.0: shares its id with a rate of 1 per 1s',
     { rules: [1, 2].map((count) => ({ id: `r${count}`, request, rates: [{ id: 'p', count, per: '1s' }] })) },
   ],
+  [
+    'smtp.url: must have requireTLS=true',
+    ruled({ email }, { smtp: { ...smtp, url: 'smtp://mail.example?requireTLS=1' } }),
+  ],
+  [
+    'in the password percent-encoded',
+    {},
+    { secrets: { app: 'postgres://me:hunter2/x@db/app' }, outbox: { database: 'app' } },
+  ],
   ['outbox.database: must be the name of a secret', {}, { outbox: { database: 'postgres://me:hunter2@db/app' } }],
   [
     'cdc.slot: must be lower-case',
@@ -78,6 +87,33 @@ test('a Rule that cancels takes no request or terms from its preset', () => {
     { postback: { terms: { key: ['7'] } } },
     { cancellation: { rule: 'remind', key: ['7'] } },
   ])
+})
+
+test('a Rule’s own rates add to its Watcher’s shared one, and keep their names when the period changes', () => {
+  const namesWith = (per: string) => {
+    const each_rule = { rates: [{ id: 'provider', count: 9, per: '1s' }] }
+    const rates = [
+      { count: 1, per },
+      { count: 5, per: '1d' },
+      { count: 1, per, by: ['payload.id'] },
+    ]
+    const { settings } = compile(ruled({ request, rates }, { each_rule }))
+    return proposeDecisions(settings.routing, eventWith({ id: 7 }), () => 'p1')[0].postback.terms.rates.map(
+      ({ name }) => name,
+    )
+  }
+  for (const per of ['1s', '1h']) expect(namesWith(per)).toEqual(['w/r', 'w/r/2', 'w/r/payload.id', 'provider'])
+})
+
+test('the SMS preset does not turn a WhatsApp address into a text message', () => {
+  const { settings, problems } = compile({
+    ...{ preset: 'twilio', vars: { account_sid: 'AC1', from: '+15005550006' }, secrets: { auth_token: 'token' } },
+    ...ruled({ mapping: { to: '{{ payload.to }}', text: 'Hi' } }),
+  })
+  expect(problems).toEqual([])
+  const decide = (to: string) => proposeDecisions(settings.routing, eventWith({ to }), () => 'p1')[0].decision
+  expect(decide('+14155550100').outcome).toBe('matched')
+  expect(decide('whatsapp:+14155550100').message).toContain('this preset sends SMS')
 })
 
 test.for<[object, object, object | string]>([

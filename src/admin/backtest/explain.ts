@@ -14,7 +14,13 @@ export function explainSide(place: Difference, outcomes: Outcomes, event: Routed
   }
   if (own) {
     const { outcome, reason, message } = own.decision
-    return { outcome, reason, message, request: own.request && showRequest(own.request) }
+    return {
+      outcome,
+      reason,
+      message,
+      request: own.request && showRequest(own.request),
+      terms: own.terms && { ...own.terms },
+    }
   }
   const outer = outcomes.get(placeOf({ ...place, rule: null })) ?? outcomes.get(placeOf({ watcher: '*', rule: null }))
   if (outer && outer.decision.outcome !== 'matched') {

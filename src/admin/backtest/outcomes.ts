@@ -8,6 +8,8 @@ export interface Outcome {
   decision: Decision
   /** Absent from a match only when its postback is no longer stored. */
   request?: PreparedRequest | undefined
+  /** A postback's terms, or a cancellation. They are compared with today's settings only. */
+  terms?: object | undefined
 }
 
 /** By Watcher and Rule. */
@@ -61,7 +63,7 @@ export function againstHistory(trial: Trial, requests: ReadonlyMap<string, strin
     const stored = requests.get(decision.postback ?? '')
     return [place, { decision, request: stored === undefined ? undefined : JSON.parse(stored) }]
   })
-  return { before: new Map(before), after: outcomesOf(after) }
+  return { before: new Map(before), after: outcomesOf(after, () => undefined) }
 }
 
 /**
@@ -94,8 +96,17 @@ function limitsOf({ once, charges = [] }: Proposal, settled: Proposal | undefine
   return [settled?.decision.outcome, once?.key, ...terms].join('\n')
 }
 
-function outcomesOf(proposals: Proposal[]): Outcomes {
+function outcomesOf(proposals: Proposal[], findTerms = termsOf): Outcomes {
   return new Map(
-    proposals.map(({ decision, postback }) => [placeOf(decision), { decision, request: postback?.request }]),
+    proposals.map((each) => [
+      placeOf(each.decision),
+      { decision: each.decision, request: each.postback?.request, terms: findTerms(each) },
+    ]),
   )
+}
+
+function termsOf({ postback, cancellation }: Proposal): Outcome['terms'] {
+  return cancellation
+    ? { cancels: cancellation.rule, key: cancellation.key, before: cancellation.before }
+    : postback?.terms
 }

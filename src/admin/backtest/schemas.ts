@@ -54,6 +54,9 @@ const sideSchema = v.object({
   reason: v.string(),
   message: v.optional(v.string()),
   request: v.optional(shownRequestSchema),
+  terms: v.optional(
+    v.pipe(v.record(v.string(), v.unknown()), v.description("The postback's terms, or what is cancelled.")),
+  ),
 })
 
 const exampleSchema = v.object({

@@ -65,7 +65,8 @@ export class Tally {
 
 function kindOf(old: Outcome | undefined, now: Outcome | undefined): Example['kind'] | undefined {
   if (sends(old) !== sends(now)) return sends(now) ? 'gained' : 'lost'
-  if (old?.request && now?.request) return isDeepStrictEqual(asStored(old), asStored(now)) ? undefined : 'changed'
+  if (old && now && [old, now].every(({ request, terms }) => request ?? terms))
+    return isDeepStrictEqual(asStored(old), asStored(now)) ? undefined : 'changed'
   return now?.decision.outcome === 'error' && old?.decision.outcome !== 'error' ? 'failing' : undefined
 }
 
@@ -75,8 +76,8 @@ function sends(outcome: Outcome | undefined): boolean {
 }
 
 /** Storing drops the keys that are undefined. */
-function asStored({ request }: Outcome): unknown {
-  return JSON.parse(JSON.stringify(request))
+function asStored({ request, terms }: Outcome): unknown {
+  return JSON.parse(JSON.stringify({ request, terms }))
 }
 
 function differencesIn({ gained, lost, changed, failing }: RuleTotals): number {

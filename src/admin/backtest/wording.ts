@@ -38,7 +38,13 @@ export function describeSide({ outcome, reason, message }: Side): string {
   return `${outcome === 'error' ? 'an error' : 'no postback'}: ${message ?? reason}`
 }
 
-export function requestText({ method, url, headers, body, body_base64 }: NonNullable<Side['request']>): string {
+/** Empty if the side does nothing that can be shown. */
+export function actionText({ request, terms = {} }: Side): string {
+  const lines = Object.entries(terms).map(([name, value]) => `(${name}: ${JSON.stringify(value)})`)
+  return [...(request ? [requestText(request)] : []), ...lines].join('\n')
+}
+
+function requestText({ method, url, headers, body, body_base64 }: NonNullable<Side['request']>): string {
   const content = body ?? (body_base64 && `(as base64) ${body_base64}`)
   // The order of headers is no difference.
   const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`)

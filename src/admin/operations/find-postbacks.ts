@@ -23,6 +23,8 @@ export const ARCHIVED_CAUSE = `coalesce(
 export interface FoundPostback extends Omit<PostbackRecord, 'request' | 'terms' | 'provider_id' | 'attempts'> {
   cause: string | null
   attempt_count: number
+  /** Its last attempt timed out, or has no result. */
+  unanswered: boolean
   request_bytes: number
 }
 
@@ -47,7 +49,8 @@ export async function findLivePostbacks(
     (tx) => tx<{ record: FoundPostback }[]>`
       select to_json(record) as record from (
         select ${tx.unsafe(COLUMNS)}, ${tx.unsafe(LIVE_CAUSE)} as cause,
-               jsonb_array_length(attempts) as attempt_count, octet_length(request) as request_bytes
+               jsonb_array_length(attempts) as attempt_count, octet_length(request) as request_bytes,
+               coalesce(attempts -> -1 ->> 'error' = 'timeout' or attempts -> -1 ->> 'outcome' = 'unknown', false) as unanswered
         from fanpost.postbacks
         where id > ${span.afterId} and id < ${span.beforeId} and created_at >= ${span.from} and created_at < ${span.to}
           ${scope === 'unarchived' ? tx`and archived_at is null` : tx``}
@@ -79,7 +82,8 @@ export function findArchivedPostbacks(
     cause && 'cause = {cause:String}',
   ]
   return clickhouse.select<FoundPostback>(
-    `SELECT ${COLUMNS}, ${ARCHIVED_CAUSE} AS cause, JSONLength(attempts) AS attempt_count, length(request) AS request_bytes
+    `SELECT ${COLUMNS}, ${ARCHIVED_CAUSE} AS cause, JSONLength(attempts) AS attempt_count, length(request) AS request_bytes,
+       toBool(JSONExtractString(attempts, -1, 'error') = 'timeout' OR JSONExtractString(attempts, -1, 'outcome') = 'unknown') AS unanswered
      FROM fanpost_postbacks
      WHERE ${conditions.filter(Boolean).join(' AND ')}
      ORDER BY id ${search.order} LIMIT 1 BY id LIMIT {limit:UInt32}`,

@@ -36,7 +36,7 @@ export async function listPostbacks(
 }
 
 function summarize(postback: FoundPostback, replayed_by: string | null): PostbackSummary {
-  const { version, received_at, request_bytes, created_at, due_at, finished_at, ...shown } = postback
+  const { version, received_at, request_bytes, unanswered, created_at, due_at, finished_at, ...shown } = postback
   return {
     ...shown,
     created_at: new Date(created_at).toISOString(),

@@ -30,7 +30,7 @@ export async function planReplayStep({ queue, history, settings }: StepParts, wo
   const chosen = rebuilt?.map(({ original }) => original) ?? originals
   return {
     count: chosen.length,
-    mayHaveArrived: chosen.filter(({ reason, cause }) => reason === 'uncertain' || cause === 'timeout').length,
+    mayHaveArrived: chosen.filter(({ reason, unanswered }) => reason === 'uncertain' || unanswered).length,
     skipped,
     next,
     lostAs: 'already_replayed',

@@ -7,6 +7,11 @@ import type { CancelOutput } from './schemas.ts'
 
 const MAX_PART_LENGTH = 1024
 
+export interface KeyedRule {
+  id: string
+  key?: Field[]
+}
+
 export function compileKey(key: Field[], context: Context): (fields: Fields) => string[] {
   for (const [index, field] of key.entries()) checkField(field, at(context, index))
   return (fields) =>
@@ -22,26 +27,34 @@ export function compileKey(key: Field[], context: Context): (fields: Fields) => 
 
 export function compileCancel(
   cancel: CancelOutput,
-  watcher: { id: string; rules: { id: string; key?: Field[] }[] },
+  watcher: { id: string; rules: KeyedRule[] },
   context: Context,
 ): (fields: Fields, event: RoutedEvent) => Cancellation {
-  const keyed = watcher.rules.filter(({ key }) => key)
-  const target = keyed.find(({ id }) => id === cancel.rule)
-  if (!target) {
-    const mend = keyed.length > 0 ? `use one of: ${keyed.map(({ id }) => id).join(', ')}` : 'give that Rule a `key`'
-    report(at(context, 'rule'), `this Watcher has no Rule "${cancel.rule}" with a \`key\`; ${mend}`)
-  } else if (target.key?.length !== cancel.key.length) {
-    report(
-      at(context, 'key'),
-      `must have as many fields as the key of "${cancel.rule}": ${target.key?.map(({ text }) => text).join(', ')}`,
-    )
-  }
+  const objection = objectionToCancelling(watcher.rules, cancel.rule, cancel.key.length)
+  if (objection) report(at(context, objection.about), objection.message)
 
   const findKey = compileKey(cancel.key, at(context, 'key'))
   return (fields, event) => ({
     watcher: watcher.id,
     rule: cancel.rule,
     key: findKey(fields),
+    at: event.id,
     before: cancel.for ? firstIdAt(event.receivedAt.getTime() + cancel.for) : event.id,
   })
+}
+
+/** Why a cancellation could never find a postback. */
+export function objectionToCancelling(
+  rules: KeyedRule[],
+  rule: string,
+  keyLength: number,
+): { about: 'rule' | 'key'; message: string } | undefined {
+  const keyed = rules.filter(({ key }) => key)
+  const key = keyed.find(({ id }) => id === rule)?.key
+  if (!key) {
+    const mend = keyed.length > 0 ? `use one of: ${keyed.map(({ id }) => id).join(', ')}` : 'give that Rule a `key`'
+    return { about: 'rule', message: `this Watcher has no Rule "${rule}" with a \`key\`; ${mend}` }
+  }
+  const message = `must have as many fields as the key of "${rule}": ${key.map(({ text }) => text).join(', ')}`
+  return key.length === keyLength ? undefined : { about: 'key', message }
 }

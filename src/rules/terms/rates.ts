@@ -5,17 +5,21 @@ import { formatDuration } from '../duration.ts'
 import type { Fields } from '../fields.ts'
 import type { RateOutput } from './schemas.ts'
 
-/** The Rules' rates by name: a shared one's id, or else `WATCHER/RULE/PER`. */
+/** The Rules' rates by name: a shared one's id, or else `WATCHER/RULE`, with its `by` fields. */
 export type Rates = Map<string, RateOutput>
 
-/** A postback keeps only its rates' names, so that a new count holds for those that wait too. */
+/** A postback keeps only its rates' names, so that a new count or period holds for those that wait too. */
 export function compileRates(
   own: RateOutput[],
   owner: string,
   rates: Rates,
   context: Context,
 ): (fields: Fields) => Terms['rates'] {
-  const names = own.map((rate) => rate.id ?? `${owner}/${formatDuration(rate.per)}`)
+  const stems = own.map(({ id, by = [] }) => id ?? [owner, ...by.map(({ text }) => text)].join('/'))
+  const names = stems.map((stem, index) => {
+    const earlier = stems.slice(0, index).filter((other) => other === stem).length
+    return earlier === 0 || own[index]?.id ? stem : `${stem}/${earlier + 1}`
+  })
   const named = own.map((rate, index) => {
     const name = names[index] ?? ''
     const { by = [] } = rate
@@ -25,7 +29,7 @@ export function compileRates(
     const first = rates.get(name) ?? rate
     rates.set(name, first)
     if (names.indexOf(name) < index) {
-      report(here, 'cannot be told from an earlier rate of this Rule; give it an `id` of its own')
+      report(here, 'has the id of an earlier rate of this Rule; give it one of its own')
     } else if (describeRate(first) !== describeRate(rate)) {
       report(
         here,

@@ -76,12 +76,19 @@ function rulesOf(layer: ValueObject): ValueObject[] {
 function mergeItem(base: ValueObject, over: ValueObject): ValueObject {
   const merged = mergeMappings(base, over)
   if (isValueObject(over.when)) merged.when = over.when
+  if (Array.isArray(base.rates) && Array.isArray(over.rates)) merged.rates = keepSharedRates(base.rates, over.rates)
   for (const key of GUARDS) {
     if (over[key] === 'off') delete merged[key]
     // Kept, so that it is refused.
     if (over[key] === null) merged[key] = null
   }
   return merged
+}
+
+/** A Rule's own rates must not free it from its provider's. */
+function keepSharedRates(inherited: Value[], own: Value[]): Value[] {
+  const idsOf = (rates: Value[]): unknown[] => rates.filter(isValueObject).flatMap(({ id }) => id ?? [])
+  return [...own, ...inherited.filter((rate) => idsOf([rate]).some((id) => !idsOf(own).includes(id)))]
 }
 
 function mergeMappings(base: ValueObject, over: ValueObject): ValueObject {

@@ -223,3 +223,11 @@ test('the command prints a table or JSON, and points at a mistake in the file', 
   expect([mistake.code, mistake.stderr]).toEqual([2, expect.stringContaining(':5: macros[0].field')])
   expect((await run({}, '--since', 'soon')).code).toBe(2)
 })
+
+test('a change of terms is a difference, and is shown', async () => {
+  const { fanpost, withRule } = await withHistory((url) => [sale(url, { key: ['payload.user'] })])
+  const { totals, items } = await backtest(fanpost, { settings: withRule({ key: ['payload.click_id'] }) })
+  expect(totals.rules).toMatchObject([{ changed: 4 }])
+  expect(items[0]).toMatchObject({ before: { terms: { key: ['u0'] } }, after: { terms: { key: ['c0'] } } })
+  expect((await backtest(fanpost, { settings: withRule({}), baseline: 'history' })).totals.affected).toBe(0)
+})

@@ -136,7 +136,50 @@ test('a cancellation holds for the events before it, whichever is routed first',
 test('with `for`, it also holds for events that arrive after it', async () => {
   const fanpost = await installRules(cartRules({}, { for: '1h' }))
   await fanpost.routed(await fanpost.emit({ type: 'paid', cart_id: 7 }))
-  expect((await fanpost.ended(await fanpost.emit({ type: 'cart', cart: 7, n: 1 }))).status).toBe('cancelled')
+  const cancelled = await fanpost.ended(await fanpost.emit({ type: 'cart', cart: 7, n: 1 }))
+  expect(cancelled.status).toBe('cancelled')
+
+  await fanpost.api('POST', '/postbacks/replay', { ids: [cancelled.id] })
+  await fanpost.recipient.waitFor(1)
+  const again = await fanpost.routed(await fanpost.emit({ type: 'paid', cart_id: 7 }))
+  expect(again.decisions[1].reason).toBe('too_late')
+})
+
+test('replaying what an operator cancelled does not overrule a cancellation of its key', async () => {
+  const fanpost = await installRules(cartRules({ delay: '1h' }))
+  const { id, postbacks } = await fanpost.routed(await fanpost.emit({ type: 'cart', cart: 7, n: 1 }))
+  await fanpost.api('POST', '/postbacks/cancel', { ids: [postbacks[0].id] })
+  await fanpost.routed(await fanpost.emit({ type: 'paid', cart_id: 7 }))
+  await fanpost.api('POST', '/postbacks/replay', { ids: [postbacks[0].id] })
+  expect((await fanpost.finishedStory(id)).postbacks.map(({ reason }) => reason)).toEqual(['operator', 'key_cancelled'])
+})
+
+test('a cancellation is too late for a send whose worker died', async () => {
+  const fanpost = await installRules(cartRules({}), undefined, { delivery: { uncertain: 'fail' }, queues: ['fanout'] })
+  const { id } = await fanpost.routed(await fanpost.emit({ type: 'cart', cart: 7, n: 1 }))
+  await fanpost.sql`
+    update fanpost.postbacks
+    set status = 'sending', lease_token = gen_random_uuid(), lease_until = now(),
+        attempts = jsonb_build_array(jsonb_build_object('started_at', now(), 'outcome', 'unknown'))`
+  await fanpost.startRoles({ queues: ['delivery'] })
+  expect((await fanpost.ended(id)).reason).toBe('uncertain')
+  expect((await fanpost.routed(await fanpost.emit({ type: 'paid', cart_id: 7 }))).decisions[1].reason).toBe('too_late')
+})
+
+test('a replay warns that an expired postback may have arrived, from either store', async () => {
+  const fanpost = await installRules(
+    (request) => [{ id: 'code', expires: '1m', request }],
+    () => undefined,
+    {
+      delivery: { timeout: '100ms', retry: { first: '1h' } },
+    },
+  )
+  await fanpost.ended(await fanpost.emit({ n: 1 }))
+  const dryRun = async () => (await fanpost.api('POST', '/postbacks/replay', { status: 'expired', dry_run: true })).body
+  expect(await dryRun()).toMatchObject({ count: 1, may_have_arrived: 1 })
+  await fanpost.archived()
+  await fanpost.api('POST', '/cleanup')
+  expect(await dryRun()).toMatchObject({ count: 1, may_have_arrived: 1 })
 })
 
 test('a cancellation says what it stopped and when it was too late, also after cleanup', async () => {
@@ -172,6 +215,7 @@ test('a cancellation says what it stopped and when it was too late, also after c
     code: 2,
     stderr: expect.stringContaining('`key` goes with `watcher` and `rule`'),
   })
+  expect((await cancel('--rule', 'remindr')).stderr).toContain('use one of: reminder')
   expect((await cancel('--rule', 'reminder', '--dry-run')).stdout).toMatch(/^1 postback would be cancelled/)
   expect((await cancel('--rule', 'reminder')).stdout).toMatch(/^1 postback cancelled.\nLeft out: 1 too late/)
   expect((await fanpost.ended(waiting.id)).status).toBe('cancelled')
