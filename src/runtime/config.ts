@@ -76,7 +76,8 @@ const environmentSchema = v.object({
   FANPOST_LOG_LEVEL: v.optional(v.picklist(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(', ')}`), 'info'),
 })
 
-export const VARIABLES = Object.keys(environmentSchema.entries)
+/** Each with its default. */
+export const VARIABLES = v.getDefaults(environmentSchema)
 
 export interface Config {
   adminDatabaseUrl: string | undefined

@@ -72,7 +72,7 @@ test(`record what ${VERSION} stores and offers`, async () => {
     'postgres.sql': dumpPostgres(fanpost.env.FANPOST_QUEUE_DATABASE_URL),
     'clickhouse.json': `${JSON.stringify(await dumpArchive(fanpost.env.FANPOST_CLICKHOUSE_URL), null, 1)}\n`,
     'expected.json': `${JSON.stringify({ token, settings, waiting, stories }, null, 1)}\n`,
-    ...(await readSurface(fanpost.adminUrl)),
+    ...(await readSurface(fanpost)),
   }
   mkdirSync(folder, { recursive: true })
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text)

@@ -6,12 +6,18 @@ import { findRemovals, readSurface } from './surface.ts'
 const clickhouse = useClickHouse()
 
 test('nothing that a release offered is gone, and no released migration has changed', async () => {
-  const { adminUrl } = await install(clickhouse(), { queues: [] })
-  const surface = Object.entries(await readSurface(adminUrl))
+  const surface = await readSurface(await install(clickhouse(), { queues: [] }))
   expect(RELEASES).not.toHaveLength(0)
   for (const { version, read } of RELEASES) {
-    for (const [file, text] of surface)
+    for (const [file, text] of Object.entries(surface))
       expect.soft(findRemovals(file, read(file), text), `${file} of ${version}`).toEqual([])
+    // One that sorted earlier would run in another order in new stores than in upgraded ones.
+    for (const store of ['admin/', 'queue/', 'clickhouse/']) {
+      const [released, present] = [read('migrations.txt'), surface['migrations.txt']].map((text) =>
+        text.split('\n').filter((line) => line.startsWith(store)),
+      )
+      expect.soft(present.slice(0, released.length)).toEqual(released)
+    }
   }
 })
 
@@ -23,6 +29,12 @@ test.for([
   ['settings.schema.json', '"starts_with"', '"begins_with"', '.op/enum = starts_with'],
   ['settings.schema.json', '"default": "24h"', '"default": "12h"', '.dedupe.window/default = 24h'],
   ['help.txt', '--prune', '--trim', 'apply --prune'],
+  ['help.txt', '"current", "history"', '"current"', 'backtest --baseline "history"'],
+  ['help.txt', ' [address]', '', 'suppressions argument 1'],
+  ['routes.txt', '401 unauthorized', '404 not_found', '/v1/events/'],
+  ['presets.txt', 'vars.pixel_id', 'vars.pixel', 'meta vars.pixel_id'],
+  ['metrics.txt', '{verdict}', '{status}', 'fanpost_events_total{verdict}'],
+  ['variables.txt', 'RETENTION=1h', 'RETENTION=1m', 'FANPOST_RETENTION=1h'],
   ['variables.txt', 'FANPOST_HOST', 'FANPOST_BIND', 'FANPOST_HOST'],
   ['metrics.txt', 'fanpost_events_total', 'fanpost_arrivals_total', 'fanpost_events_total'],
 ])('a removal from %s is noticed: %s', ([file, old, renamed, reported]) => {

@@ -49,10 +49,10 @@ test.for(everywhere((path) => blocksIn(path, 'yaml').filter((block) => /^\w/m.te
   },
 )
 
-test('every fanpost command that is shown exists, with its options and their values', () => {
+test('every fanpost command that is shown exists, and takes its options and arguments', () => {
   const shown = everywhere((path, text) => [
     ...blocksIn(path, 'sh').flatMap(
-      (block) => block.match(/(?<=^(?:npx )?(?:fanpost|node dist\/main.js) )[^#\n]+/gm) ?? [],
+      (block) => block.match(/(?<=^(?:\w+=\S+ )*(?:npx )?(?:fanpost|node dist\/main.js) )[^#\n]+/gm) ?? [],
     ),
     ...(text.match(/(?<=`(?:npx )?(?:fanpost|node dist\/main.js) )[^`]+/g) ?? []),
   ])
@@ -60,7 +60,11 @@ test('every fanpost command that is shown exists, with its options and their val
   for (const [path, line] of shown) {
     const [name, ...args] = line.split(/[>|]/)[0].replace(/[[\]]/g, '').trim().split(/\s+/)
     const command = createProgram().commands.find((each) => each.name() === name)
-    expect.soft(command?.parseOptions(args).unknown, `${path}: ${line}`).toEqual([])
+    const { operands = [], unknown } = command?.parseOptions(args) ?? {}
+    expect.soft(unknown, `${path}: ${line}`).toEqual([])
+    // Prose may name a command without its arguments, so only a surplus is a mistake.
+    const taken = command?.registeredArguments ?? []
+    if (!taken.at(-1)?.variadic) expect.soft(operands.slice(taken.length), `${path}: ${line}`).toEqual([])
   }
 })
 
@@ -76,8 +80,8 @@ test('the manual has every command, option and variable, and no variable that is
     expect.soft(reference).toContain(`\`${command.name()}`)
     for (const { long } of command.options) expect.soft(manual.includes(long), `${command.name()} ${long}`).toBe(true)
   }
-  expect(new Set(reference.match(/FANPOST_\w+/g))).toEqual(new Set(VARIABLES))
-  expect(manual.match(/FANPOST_(?!TEST_)\w+/g).filter((name) => !VARIABLES.includes(name))).toEqual([])
+  expect(new Set(reference.match(/FANPOST_\w+/g))).toEqual(new Set(Object.keys(VARIABLES)))
+  expect(manual.match(/FANPOST_(?!TEST_)\w+/g).filter((name) => !(name in VARIABLES))).toEqual([])
 })
 
 test('the settings reference names every key', () => {
