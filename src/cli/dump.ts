@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Command } from 'commander'
 import { readConfig } from '../runtime/config.ts'
 import { createLog } from '../runtime/log.ts'
@@ -9,7 +10,7 @@ import { print } from './output.ts'
 import { withStores } from './stores.ts'
 
 const KEY_ADVICE =
-  'Its secrets open only with the same FANPOST_SECRET_KEY, which beside embedded stores is the file secret-key.'
+  'Its secrets open only with the old key: set the same FANPOST_SECRET_KEY, or copy the file secret-key from the old data folder to the new.'
 
 export function addDumpCommands(program: Command): void {
   program
@@ -27,7 +28,9 @@ export function addDumpCommands(program: Command): void {
 
 async function dumpTo(folder: string): Promise<void> {
   const config = readConfig(process.env)
-  const needs = { embed: existsSync(config.dataDir), mend: `There is no data folder at ${config.dataDir}.` }
+  // Opening a store that is not there would make it.
+  const embedded = join(config.dataDir, config.queueDatabaseUrl ? 'clickhouse' : 'postgres')
+  const needs = { embed: existsSync(embedded), mend: `There is no embedded store at ${embedded}.` }
   const manifest = await withStores(config, needs, (stores, clickhouse) => dump(stores, clickhouse, folder))
   print(`Wrote ${describe(manifest)} to ${folder}. ${KEY_ADVICE}`)
 }
@@ -43,8 +46,8 @@ async function restoreFrom(folder: string, { embedded }: { embedded?: true }): P
 }
 
 function describe({ admin, queue, clickhouse }: Manifest): string {
-  const [settings, live, history] = [admin, queue, clickhouse].map(({ rows }) =>
-    Object.values(rows).reduce((sum, count) => sum + count, 0),
+  const [settings, live, history] = [admin, queue, clickhouse].map(({ tables }) =>
+    Object.values(tables).reduce((sum, { rows }) => sum + rows, 0),
   )
   return `${settings} rows of the admin database, ${live} of the queue database and ${history} of history`
 }

@@ -3,17 +3,21 @@ import { once } from 'node:events'
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { connect, createServer } from 'node:net'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { UsageError } from '../runtime/usage-error.ts'
 
 /**
  * Two processes in one folder would corrupt the embedded stores. The lock is a listening socket, which ends with its
- * process however that dies. It lies outside the folder because a socket's path must be short. Returns the unlock.
+ * process however that dies. It lies outside the folder because a socket's path must be short, and the folder
+ * names it, because another process may have another temporary folder. Returns the unlock.
  */
 export async function lockDataFolder(folder: string): Promise<() => void> {
   mkdirSync(folder, { recursive: true, mode: 0o700 })
   const path = join(tmpdir(), `fanpost-${hash('sha256', realpathSync(folder)).slice(0, 16)}.lock`)
-  const probe = connect(path)
+  const note = join(folder, 'lock')
+  const noted = existsSync(note) ? readFileSync(note, 'utf8') : ''
+  // A copy of a folder names the original's lock.
+  const probe = connect(basename(noted) === basename(path) ? noted : path)
   const inUse = await once(probe, 'connect').then(
     () => true,
     () => false,
@@ -27,6 +31,7 @@ export async function lockDataFolder(folder: string): Promise<() => void> {
   rmSync(path, { force: true })
   const lock = createServer((socket) => socket.destroy())
   await once(lock.listen(path), 'listening')
+  writeFileSync(note, path)
   return () => void lock.close()
 }
 

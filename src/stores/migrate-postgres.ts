@@ -27,6 +27,7 @@ export async function migratePostgres(database: Database, side: Side, only?: str
 
 /** Replicas never migrate: they refuse a database that is behind or ahead of them. */
 export async function requireMigrated(database: Database, side: Side): Promise<void> {
+  await requireWhole(database, side)
   const [missing] = await pendingMigrations(side, await readApplied(database, side))
   if (missing)
     throw new MigrationMismatch(`the ${side} database lacks migration ${missing.name}: run "fanpost migrate" first`)
@@ -34,8 +35,22 @@ export async function requireMigrated(database: Database, side: Side): Promise<v
 
 export async function readApplied(sql: Queryable, side: Side): Promise<string[]> {
   const table = `${SCHEMAS[side]}.migrations`
-  const [found] = await sql`select 1 where to_regclass(${table}) is not null`
-  if (!found) return []
+  if (!(await hasTable(sql, table))) return []
   const rows = await sql<{ name: string }[]>`select name from ${sql(table)}`
   return rows.map((row) => row.name)
+}
+
+/** An empty table, which a restore makes first and drops last. */
+export function restoreMark(side: Side): string {
+  return `${SCHEMAS[side]}.unfinished_restore`
+}
+
+export async function requireWhole(sql: Queryable, side: Side): Promise<void> {
+  if (await hasTable(sql, restoreMark(side))) {
+    throw new MigrationMismatch(`a restore into the ${side} database has not finished: run "fanpost restore" again`)
+  }
+}
+
+export async function hasTable(sql: Queryable, table: string): Promise<boolean> {
+  return (await sql`select 1 where to_regclass(${table}) is not null`).length > 0
 }

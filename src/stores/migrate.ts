@@ -4,7 +4,7 @@ import { bindArchive } from './archive-binding.ts'
 import { createQueues, startBoss } from './boss.ts'
 import type { ClickHouse } from './clickhouse.ts'
 import { migrateClickHouse, readArchiveMigrations } from './migrate-clickhouse.ts'
-import { migratePostgres, readApplied, requireMigrated } from './migrate-postgres.ts'
+import { migratePostgres, readApplied, requireMigrated, requireWhole } from './migrate-postgres.ts'
 import { MigrationMismatch, pendingMigrations } from './migration-files.ts'
 import { requireReachable, type Stores } from './open.ts'
 import type { Database } from './postgres.ts'
@@ -14,6 +14,8 @@ const VERSION_CHECK_MS = 3000
 /** Brings both PostgreSQL sides and pg-boss up to date, and returns the migrations that it applied. */
 export async function migrateDatabases(stores: Stores, log: Log): Promise<string[]> {
   await requireReachable(stores.admin, 'FANPOST_ADMIN_DATABASE_URL')
+  await requireWhole(stores.queue, 'queue')
+  await requireWhole(stores.admin, 'admin')
   // Before anything is changed, so that an older program leaves a newer installation as it is.
   await pendingMigrations('queue', await readApplied(stores.queue, 'queue'))
   const admin = await migratePostgres(stores.admin, 'admin')

@@ -8,7 +8,7 @@ export interface Migration {
   sql: string
 }
 
-/** A store that is behind or ahead of this program. Waiting cannot help, as it may with one that is away. */
+/** A store that is behind or ahead of this program, or half restored. Waiting cannot help, as it may with one that is away. */
 export class MigrationMismatch extends Error {}
 
 /** The migrations that a store still lacks, in order. Throws if it has one that this program does not know. */

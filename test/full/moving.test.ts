@@ -1,5 +1,6 @@
 import { readFileSync, renameSync, truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import postgres from 'postgres'
 import { expect, test } from 'vitest'
 import { temporaryFolder } from '../support/folders.ts'
 import { createStores, install, settingsWith, TOKEN, useClickHouse, watcherFor } from '../support/installation.ts'
@@ -29,7 +30,9 @@ test('embedded stores move to a new data folder, and on to servers, with their h
   const story = (await old.api('GET', `/events/${sent}`)).text
   await old.api('POST', '/watchers/tracker/pause')
   const waiting = await send('waiting')
-  expect((await runFanpost(['dump', first], embedded)).stderr).toContain('is in use by another Fanpost')
+  expect((await runFanpost(['dump', first], { ...embedded, TMPDIR: folder })).stderr).toContain(
+    'is in use by another Fanpost',
+  )
   await old.end('SIGTERM')
   expect(await runFanpost(['dump', first], embedded)).toMatchObject({ code: 0, stderr: '' })
 
@@ -49,8 +52,23 @@ test('embedded stores move to a new data folder, and on to servers, with their h
   stores.env.FANPOST_SECRET_KEY = readFileSync(join(data, 'secret-key'), 'utf8').trim()
   truncateSync(join(first, 'queue.events.jsonl'), 40)
   expect((await runFanpost(['restore', first], stores.env)).stderr).toContain(
-    'queue.events.jsonl has 0 whole rows of 1',
+    'queue.events.jsonl has been cut or changed',
   )
+  const other = await install(clickhouse(), { queues: [] })
+  const mixed = { ...stores.env, FANPOST_CLICKHOUSE_URL: other.env.FANPOST_CLICKHOUSE_URL }
+  expect((await runFanpost(['restore', second], mixed)).stderr).toContain("holds another installation's history")
+
+  // It breaks off with history and settings in place, and the waiting work missing.
+  const queue = postgres(stores.env.FANPOST_QUEUE_DATABASE_URL, { max: 1 })
+  await queue.unsafe(`
+    create function refuse() returns event_trigger language plpgsql as $$
+    begin if to_regclass('fanpost.events') is not null then raise 'the disk is full'; end if; end $$;
+    create event trigger refuse on ddl_command_end execute function refuse()`)
+  expect((await runFanpost(['restore', second], stores.env)).stderr).toContain('the disk is full')
+  await queue`drop event trigger refuse`.finally(() => queue.end())
+  for (const command of ['start', 'intake']) {
+    expect((await runFanpost([command], { ...stores.env, ...ports })).stderr).toContain('has not finished')
+  }
   expect(await runFanpost(['restore', second], stores.env)).toMatchObject({ code: 0, stderr: '' })
   expect((await runFanpost(['restore', second], stores.env)).stderr).toContain('has been used by Fanpost')
 

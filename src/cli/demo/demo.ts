@@ -1,6 +1,6 @@
 import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { join, relative } from 'node:path'
 import type { Command } from 'commander'
 import { type App, startApp } from '../../app.ts'
 import { type Config, readConfig } from '../../runtime/config.ts'
@@ -75,7 +75,9 @@ async function demo({ keep, traffic }: { keep?: true; traffic: boolean }): Promi
 function printWelcome(app: App, eventUrl: string, { dataDir, adminToken }: Config, kept: boolean): void {
   // A new click each time, or the line would make a duplicate after a restart.
   const click = `c${Date.now().toString(36)}`
-  const command = process.env.npm_lifecycle_event === 'start' ? 'node dist/main.js' : 'fanpost'
+  const [, program = ''] = process.argv
+  const installed = process.env.npm_command === 'exec' ? 'npx fanpost' : 'fanpost'
+  const command = program.endsWith('.js') ? `node ${relative('.', program)}` : installed
   // The token stays out of the output, which may be a log.
   const token = adminToken
     ? 'the token in FANPOST_ADMIN_TOKEN'

@@ -2,23 +2,32 @@ import { createWriteStream } from 'node:fs'
 import { mkdir, readdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
+import { describeError } from '../../runtime/log.ts'
 import { UsageError } from '../../runtime/usage-error.ts'
-import { requireOwnArchive } from '../archive-binding.ts'
+import { requireOwnArchive, WrongArchiveError } from '../archive-binding.ts'
 import type { ClickHouse } from '../clickhouse.ts'
 import { readArchiveMigrations } from '../migrate-clickhouse.ts'
-import { readApplied, SCHEMAS, type Side } from '../migrate-postgres.ts'
+import { readApplied, requireWhole, SCHEMAS, type Side } from '../migrate-postgres.ts'
 import type { Stores } from '../open.ts'
 import type { Database, Transaction } from '../postgres.ts'
-import { ARCHIVE_TABLES, MANIFEST_FILE, type Manifest, type StoreManifest, tableFile } from './format.ts'
+import { ARCHIVE_TABLES, checksumOf, MANIFEST_FILE, type Manifest, type StoreManifest, tableFile } from './format.ts'
 
 const ROWS_PER_READ = 250
 const ARCHIVE_TIMEOUT_MS = 60_000
 
 /** Writes all three stores to a folder. pg-boss's jobs are left out: the sweep gives every unfinished row a new one. */
 export async function dump(stores: Stores, clickhouse: ClickHouse, folder: string): Promise<Manifest> {
-  await mkdir(folder, { recursive: true, mode: 0o700 })
+  await requireWhole(stores.queue, 'queue')
+  await mkdir(folder, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
+    throw new UsageError(`the folder cannot be made: ${describeError(error)}`)
+  })
   if ((await readdir(folder)).length > 0) throw new UsageError(`${folder} is not empty; name a new folder`)
-  await requireOwnArchive(stores.queue, clickhouse)
+  await requireOwnArchive(stores.queue, clickhouse).catch((error: unknown) => {
+    if (!(error instanceof WrongArchiveError)) throw error
+    throw new UsageError(
+      "this ClickHouse does not hold that queue database's history: set FANPOST_CLICKHOUSE_URL to the one that does",
+    )
+  })
   const manifest: Manifest = {
     format: 1,
     admin: await dumpPostgres(stores.admin, 'admin', folder),
@@ -32,13 +41,13 @@ export async function dump(stores: Stores, clickhouse: ClickHouse, folder: strin
 
 function dumpPostgres(database: Database, side: Side, folder: string): Promise<StoreManifest> {
   return database.begin('isolation level repeatable read read only', async (tx) => {
-    const tables = await tx<{ name: string }[]>`
+    const names = await tx<{ name: string }[]>`
       select tablename as name from pg_tables where schemaname = ${SCHEMAS[side]} and tablename <> 'migrations'`
-    const rows: StoreManifest['rows'] = {}
-    for (const { name } of tables) {
-      rows[name] = await writeLines(tableFile(folder, side, name), postgresPages(tx, `${SCHEMAS[side]}.${name}`))
+    const tables: StoreManifest['tables'] = {}
+    for (const { name } of names) {
+      tables[name] = await writeLines(tableFile(folder, side, name), postgresPages(tx, `${SCHEMAS[side]}.${name}`))
     }
-    return { migrations: await readApplied(tx, side), rows }
+    return { migrations: await readApplied(tx, side), tables }
   })
 }
 
@@ -54,11 +63,11 @@ async function* postgresPages(tx: Transaction, table: string): AsyncGenerator<st
 }
 
 async function dumpArchive(clickhouse: ClickHouse, folder: string): Promise<StoreManifest> {
-  const rows: StoreManifest['rows'] = {}
+  const tables: StoreManifest['tables'] = {}
   for (const [table, key] of ARCHIVE_TABLES) {
-    rows[table] = await writeLines(tableFile(folder, 'clickhouse', table), archivePages(clickhouse, table, key))
+    tables[table] = await writeLines(tableFile(folder, 'clickhouse', table), archivePages(clickhouse, table, key))
   }
-  return { migrations: await readArchiveMigrations(clickhouse), rows }
+  return { migrations: await readArchiveMigrations(clickhouse), tables }
 }
 
 async function* archivePages(clickhouse: ClickHouse, table: string, key: string): AsyncGenerator<string[]> {
@@ -70,7 +79,7 @@ async function* archivePages(clickhouse: ClickHouse, table: string, key: string)
   }
 }
 
-async function writeLines(path: string, pages: AsyncIterable<string[]>): Promise<number> {
+async function writeLines(path: string, pages: AsyncIterable<string[]>): Promise<StoreManifest['tables'][string]> {
   let count = 0
   async function* text(): AsyncGenerator<string> {
     for await (const lines of pages) {
@@ -80,5 +89,5 @@ async function writeLines(path: string, pages: AsyncIterable<string[]>): Promise
     }
   }
   await pipeline(text, createWriteStream(path, { flush: true }))
-  return count
+  return { rows: count, sha256: await checksumOf(path) }
 }

@@ -1,4 +1,7 @@
+import { createHash } from 'node:crypto'
+import { createReadStream } from 'node:fs'
 import { join } from 'node:path'
+import { pipeline } from 'node:stream/promises'
 import * as v from 'valibot'
 import { ARCHIVED_TABLES } from '../../model/jobs.ts'
 import type { StoreName } from '../migration-files.ts'
@@ -10,7 +13,7 @@ export const MANIFEST_FILE = 'manifest.json'
 
 const storeSchema = v.object({
   migrations: v.array(v.string()),
-  rows: v.record(v.pipe(v.string(), v.regex(/^\w+$/)), v.number()),
+  tables: v.record(v.pipe(v.string(), v.regex(/^\w+$/)), v.object({ rows: v.number(), sha256: v.string() })),
 })
 
 export const manifestSchema = v.object({
@@ -31,4 +34,10 @@ export const ARCHIVE_TABLES = [
 
 export function tableFile(folder: string, store: StoreName, table: string): string {
   return join(folder, `${store}.${table}.jsonl`)
+}
+
+export async function checksumOf(path: string): Promise<string> {
+  const digest = createHash('sha256')
+  await pipeline(createReadStream(path), digest)
+  return digest.digest('hex')
 }

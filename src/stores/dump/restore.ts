@@ -8,30 +8,30 @@ import { UsageError } from '../../runtime/usage-error.ts'
 import type { ClickHouse } from '../clickhouse.ts'
 import { migrateBoss, migrateDatabases } from '../migrate.ts'
 import { migrateClickHouse } from '../migrate-clickhouse.ts'
-import { migratePostgres, readApplied, SCHEMAS, type Side } from '../migrate-postgres.ts'
+import { hasTable, migratePostgres, readApplied, restoreMark, SCHEMAS, type Side } from '../migrate-postgres.ts'
 import { pendingMigrations, type StoreName } from '../migration-files.ts'
 import type { Stores } from '../open.ts'
 import type { Database } from '../postgres.ts'
-import { MANIFEST_FILE, type Manifest, manifestSchema, type StoreManifest, tableFile } from './format.ts'
+import { checksumOf, MANIFEST_FILE, type Manifest, manifestSchema, type StoreManifest, tableFile } from './format.ts'
 
 const CHARACTERS_PER_INSERT = 4 * 1024 * 1024
-const STORES = ['admin', 'queue', 'clickhouse'] as const
+const SIDES = ['admin', 'queue'] as const
+const STORES = [...SIDES, 'clickhouse'] as const
 
 /** Reads a dump's manifest, and every file against it, so that a damaged one is refused before a store is touched. */
 export async function checkDump(folder: string): Promise<Manifest> {
   const path = join(folder, MANIFEST_FILE)
+  if (!existsSync(folder)) throw new UsageError(`there is no folder ${folder}`)
   if (!existsSync(path)) throw new UsageError(`${folder} has no ${MANIFEST_FILE}, so it is not a finished dump`)
   const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), manifestSchema), await readFile(path, 'utf8'))
   if (!parsed.success) throw new UsageError(`${path} is damaged, or comes from a newer Fanpost`)
   for (const store of STORES) {
-    const { migrations, rows } = parsed.output[store]
+    const { migrations, tables } = parsed.output[store]
     await pendingMigrations(store, migrations)
-    for (const [table, count] of Object.entries(rows)) {
-      let found = 0
-      for await (const lines of batchesIn(folder, store, table))
-        found += lines.filter((line) => line.endsWith('}')).length
-      if (found !== count)
-        throw new UsageError(`${tableFile(folder, store, table)} has ${found} whole rows of ${count}`)
+    for (const [table, { sha256 }] of Object.entries(tables)) {
+      const file = tableFile(folder, store, table)
+      if (!existsSync(file)) throw new UsageError(`${file} is missing`)
+      if ((await checksumOf(file)) !== sha256) throw new UsageError(`${file} has been cut or changed since the dump`)
     }
   }
   return parsed.output
@@ -44,30 +44,55 @@ export async function restore(
   { folder, manifest }: { folder: string; manifest: Manifest },
   { historyRetentionMs, log }: { historyRetentionMs: number | undefined; log: Log },
 ): Promise<void> {
-  for (const side of ['admin', 'queue'] as const) {
-    if ((await readApplied(stores[side], side)).length === 0) continue
-    throw new UsageError(
-      `the ${side} database has been used by Fanpost; restore into new databases or a new data folder`,
-    )
-  }
+  for (const side of SIDES) await requireUnused(stores[side], side)
+  await requireNoOtherHistory(clickhouse, folder)
+  for (const side of SIDES) await startAfresh(stores[side], side)
+
   await migrateClickHouse(clickhouse, historyRetentionMs)
-  for (const table of Object.keys(manifest.clickhouse.rows)) {
+  for (const table of Object.keys(manifest.clickhouse.tables)) {
     for await (const lines of batchesIn(folder, 'clickhouse', table)) await clickhouse.insert(table, lines)
   }
   await migrateBoss(stores, log)
-  for (const side of ['admin', 'queue'] as const) await restorePostgres(stores[side], side, folder, manifest[side])
+  for (const side of SIDES) await restorePostgres(stores[side], side, folder, manifest[side])
+  for (const side of SIDES) await stores[side]`drop table ${stores[side](restoreMark(side))}`
   await migrateDatabases(stores, log)
+}
+
+async function requireUnused(database: Database, side: Side): Promise<void> {
+  if ((await readApplied(database, side)).length === 0 || (await hasTable(database, restoreMark(side)))) return
+  throw new UsageError(`the ${side} database has been used by Fanpost; restore into new databases or a new data folder`)
+}
+
+/** The dump's own history may be there, from an earlier try or because only PostgreSQL moves. */
+async function requireNoOtherHistory(clickhouse: ClickHouse, folder: string): Promise<void> {
+  const tables = await clickhouse.select(
+    "SELECT 1 FROM system.tables WHERE database = currentDatabase() AND name = 'fanpost_marks'",
+  )
+  if (tables.length === 0) return
+  const dumped = await readFile(tableFile(folder, 'clickhouse', 'fanpost_marks'), 'utf8')
+  const marks = await clickhouse.select<{ mark: string }>('SELECT mark FROM fanpost_marks')
+  if (marks.every(({ mark }) => dumped.includes(mark))) return
+  throw new UsageError("this ClickHouse holds another installation's history; restore into a new database")
+}
+
+/** What it drops can only be an earlier try's, since no process starts on a store with the mark. */
+async function startAfresh(database: Database, side: Side): Promise<void> {
+  await database.begin(async (tx) => {
+    if (await hasTable(tx, restoreMark(side))) await tx`drop schema ${tx(SCHEMAS[side])} cascade`
+    await tx`create schema if not exists ${tx(SCHEMAS[side])}`
+    await tx`create table ${tx(restoreMark(side))} ()`
+  })
 }
 
 async function restorePostgres(
   database: Database,
   side: Side,
   folder: string,
-  { migrations, rows }: StoreManifest,
+  { migrations, tables }: StoreManifest,
 ): Promise<void> {
   await migratePostgres(database, side, migrations)
   await database.begin(async (tx) => {
-    for (const name of Object.keys(rows)) {
+    for (const name of Object.keys(tables)) {
       const table = `${SCHEMAS[side]}.${name}`
       for await (const lines of batchesIn(folder, side, name)) {
         await tx`insert into ${tx(table)} select * from json_populate_recordset(null::${tx(table)}, ${`[${lines}]`}::text::json)`
