@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { POSTBACKS_PER_LANE_JOB } from '../../src/postbacks/job-plan.ts'
 import { type Installation, install, settingsWith, useClickHouse, watcherFor } from '../support/installation.ts'
 import { runFanpost } from '../support/processes.ts'
 import { inTurn, startRecipient } from '../support/recipient.ts'
@@ -198,13 +199,16 @@ test("a rate's backlog waits in the lane, where status sees it, and deleting the
   const fanpost = await install(clickhouse(), {
     settings: settingsWith([watcherFor(recipient.url, 'slow', { delivery })]),
   })
-  await fanpost.send(Array.from({ length: 300 }, (_, n) => ({ click_id: `c${n}` })))
+  await fanpost.send(Array.from({ length: 600 }, (_, n) => ({ click_id: `c${n}` })))
   const inLaneJobs = `fanpost.postbacks join pgboss.job on job.id = job_id where name = 'delivery/slow' and state = 'created'`
-  await eventually(async () => expect(await fanpost.count(inLaneJobs)).toBeGreaterThan(260))
+  // The worker takes a lane's jobs whole, so at any moment it may hold one.
+  await eventually(async () =>
+    expect(await fanpost.count(inLaneJobs)).toBeGreaterThan(600 - POSTBACKS_PER_LANE_JOB - 4),
+  )
   await eventually(async () =>
     expect(await fanpost.count(`fanpost.postbacks where due_at > now() + '30 minutes'`)).toBeGreaterThan(0),
   )
 
   await fanpost.apply(settingsWith([]))
-  await eventually(async () => expect(await fanpost.count(`fanpost.postbacks where status = 'cancelled'`)).toBe(300))
+  await eventually(async () => expect(await fanpost.count(`fanpost.postbacks where status = 'cancelled'`)).toBe(600))
 })
