@@ -9,6 +9,7 @@ import { readDocument } from '../../src/settings/document.ts'
 import { settingsJsonSchema } from '../../src/settings/json-schema.ts'
 import { validateDocument } from '../../src/settings/validate.ts'
 import { readYaml } from '../../src/settings/yaml-reader.ts'
+import { SERVER_URLS } from '../settings/fixtures.ts'
 import { blocksIn, PAGES } from './manual.ts'
 
 const everywhere = (find: (path: string, text: string) => string[]) =>
@@ -42,8 +43,7 @@ function completed({ steps, url, delivery, responses, auth, each_rule, ...lists 
 test.for(everywhere((path) => blocksIn(path, 'yaml').filter((block) => /^\w/m.test(block))))(
   'the settings shown in %s are valid (%#)',
   ([, block]) => {
-    const variables = { SHOP_DATABASE_URL: 'postgres://db/shop', SMTP_URL: 'smtp://mail', AMQP_URL: 'amqp://broker' }
-    const { value, problems } = readYaml(block.replace(/\$\{(\w+)\}/g, (_, name) => variables[name] ?? name))
+    const { value, problems } = readYaml(block.replace(/\$\{(\w+)\}/g, (_, name) => SERVER_URLS[name] ?? name))
     validateDocument(readDocument(completed(value), problems), problems)
     expect(problems).toEqual([])
   },

@@ -32,15 +32,24 @@ test('a real scrape passes promtool, and has a series for every selector in the 
   const shop = await createApplication()
   await shop.sql`select pg_create_logical_replication_slot('alerts', 'pgoutput')`
   const app = await installTroubled(clickhouse())
+  await recordRun(app.sql, 'cleanup', { rearchived: 1 }, true)
   const source = {
     id: 'cdc',
     platform: 'cdc',
     brand: 'acme',
     ...shop.source({ cdc: { database: 'app', publication: 'absent', slot: 'alerts' } }),
   }
-  await app.api('POST', '/settings/apply', { settings: { platforms: [{ id: 'cdc' }], sources: [source] } })
+  const late = {
+    id: 'late',
+    brands: 'all',
+    rules: [{ id: 'all', expires: { from: 'payload.until' }, request: { url: 'http://127.0.0.1:1' } }],
+  }
+  await app.api('POST', '/settings/apply', {
+    settings: { platforms: [{ id: 'cdc' }], sources: [source], watchers: [late] },
+  })
+  await app.send({ click_id: 'late', until: '2001-01-01T00:00:00Z' })
+  await eventually(async () => expect((await scrape(app.adminUrl)).text).toContain('watcher="late",status="expired"'))
   await eventually(async () => expect((await scrape(app.adminUrl)).text).toContain('fanpost_cdc_slot_lag_bytes{'))
-  await recordRun(app.sql, 'cleanup', { rearchived: 1 }, true)
   const { text, values } = await scrape(app.adminUrl)
   expectPromtoolToPass(['check', 'metrics'], text)
 

@@ -32,6 +32,10 @@ test('the demo has a past that adds up, troubles that can be mended, and live tr
     'postbacks_cancelled',
     'postbacks_expired',
     'postbacks_superseded',
+    'receipts_received',
+    'receipts_bounced',
+    'receipts_soft_bounced',
+    'receipts_complained',
   ])
   const { counts } = items[0]
   expect(counts.postbacks_delivered + counts.postbacks_failed).toBe(counts.decisions_matched)

@@ -77,3 +77,10 @@ export async function openSettingsApi() {
   }
   return { api, call, store, live: parts.settings }
 }
+
+/** The examples' variables that must hold a URL. */
+export const SERVER_URLS = {
+  SHOP_DATABASE_URL: 'postgres://127.0.0.1:1/shop',
+  SMTP_URL: 'smtp://127.0.0.1:1',
+  AMQP_URL: 'amqp://127.0.0.1:1',
+}

@@ -89,7 +89,7 @@ test('a story among hundreds of decisions says why it waits, and follows its pos
   await eventually(async () => expect(await rows.allInnerTexts()).toEqual([expect.stringContaining('eq 299')]))
 
   await fanpost.api('POST', '/watchers/tracker/resume')
-  await region(page, 'Postbacks').getByText('status 200').waitFor()
+  await region(page, 'Postbacks').getByRole('code').getByText('status 200').waitFor()
   await page.getByText('Updating live').waitFor({ state: 'detached' })
 })
 

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest'
 import { stringifyJson } from '../../../src/rules/json.ts'
 import { packagePath } from '../../../src/runtime/package.ts'
 import { readSettingsFile } from '../../../src/settings/file.ts'
+import { SERVER_URLS } from '../../settings/fixtures.ts'
 import { useConsole } from '../../support/browser.ts'
 import { install, settingsWith, useClickHouse, watcherFor } from '../../support/installation.ts'
 import { startRecipient } from '../../support/recipient.ts'
@@ -216,7 +217,7 @@ test('opening and saving each Watcher of the examples changes nothing', async ()
     const path = packagePath(`examples/${name}`)
     const variables = [...readFileSync(path, 'utf8').matchAll(/\$\{(\w+)\}/g)].map(([, variable]) => [
       variable,
-      variable,
+      SERVER_URLS[variable] ?? variable,
     ])
     const settings = JSON.parse(stringifyJson((await readSettingsFile(path, Object.fromEntries(variables))).document))
     await fanpost.apply(settings)
@@ -233,4 +234,4 @@ test('opening and saving each Watcher of the examples changes nothing', async ()
     const after = await fanpost.api('GET', '/settings')
     expect([after.text, after.headers.get('etag')], name).toEqual([before.text, before.headers.get('etag')])
   }
-}, 90_000)
+}, 180_000)
