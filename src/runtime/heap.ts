@@ -10,7 +10,7 @@ export function boundHeap(): void {
   // A channel to a parent process would not survive the replacement, and Node's permission model forbids it.
   const replaceable = process.platform !== 'win32' && !process.send && !process.permission
   if (replaceable && !flags.includes('--max-semi-space-size')) {
-    const args = ['--max-semi-space-size=24', ...process.execArgv, ...process.argv.slice(1)]
+    const args = ['--max-semi-space-size=16', ...process.execArgv, ...process.argv.slice(1)]
     process.execve?.(process.execPath, [process.execPath, ...args], process.env)
   }
   if (!flags.includes('--heap-growing-percent')) setFlagsFromString('--heap-growing-percent=50')
