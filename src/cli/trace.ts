@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import type { AttemptStory, EventPage, PostbackStory, ReceiptStory, Story } from '../history/story-schema.ts'
+import { receiptWords } from '../model/receipt.ts'
 import { isValueObject, stringifyJson, type Value } from '../rules/json.ts'
 import { UsageError } from '../runtime/usage-error.ts'
 import { callApi, plainJson } from './api-client.ts'
@@ -67,9 +68,9 @@ function describePostback(postback: PostbackStory): string[] {
   ]
 }
 
-function describeReceipt({ reported_at, status, permanent, result, postback }: ReceiptStory): string {
-  const said = status === 'bounced' && !permanent ? 'bounced for now' : status
-  return `receipt   ${reported_at}  ${said}  ${result ?? 'not matched yet'}${postback ? ` ${postback}` : ''}`
+function describeReceipt(receipt: ReceiptStory): string {
+  const { reported_at, result, postback } = receipt
+  return `receipt   ${reported_at}  ${receiptWords(receipt)}  ${result ?? 'not matched yet'}${postback ? ` ${postback}` : ''}`
 }
 
 function describeAttempt({ number, started_at, outcome, status_code, response, error, message }: AttemptStory): string {

@@ -29,10 +29,9 @@ export function arrivalOf(
   refusal?: Rejection,
   kept = KEPT_OF_SENDERS,
 ): Arrival {
-  const { settings, source, platform, brand, ip, headers } = head
+  const { settings, source, platform, brand, ip, headers, type, schemaVersion } = head
   const id = newId()
   const receivedAt = new Date()
-  const { type, schemaVersion } = head
   const event = {
     id,
     receivedAt,

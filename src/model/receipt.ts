@@ -11,3 +11,7 @@ export interface Receipt {
   named_postback: string | null
   named_provider_id: string | null
 }
+
+export function receiptWords({ status, permanent }: Pick<Receipt, 'status' | 'permanent'>): string {
+  return status === 'bounced' && !permanent ? 'bounced for now' : status
+}

@@ -54,6 +54,10 @@ export function checkField(field: Field, context: Context, mayBeUndefined = fals
   if (message) report(context, message)
 }
 
+export function checkFields(fields: Field[], context: Context): void {
+  for (const [index, field] of fields.entries()) checkField(field, at(context, index))
+}
+
 export function fieldProblem(field: Field, context: Omit<Context, 'path' | 'problems'>): string | undefined {
   const { text, root, name } = field
   if (!context.roots.includes(root)) return misplacedRoot(field, context.roots)

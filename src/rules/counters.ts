@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto'
 import Big from 'big.js'
-import { at, type Context, checkField, report } from './context.ts'
+import { at, type Context, checkField, checkFields, report } from './context.ts'
 import { amountOf, notAnAmount } from './decimal.ts'
 import { type Field, FieldError, type Fields, identityOf, requireField, showValue, textOf } from './fields.ts'
 import type { Charge, Counter } from './limits.ts'
@@ -18,14 +18,14 @@ const ONE = new Big(1)
 
 /** `owner` is the Watcher's and the Rule's id. */
 export function compileOnce(by: Field[], owner: string, context: Context): FindOnce {
-  for (const [index, field] of by.entries()) checkField(field, at(context, index))
+  checkFields(by, context)
   const names = by.map(identityOf).join()
   return (fields) => ({ key: `once:${owner}:${digest(names, by, fields, '`once`')}`, expiresAt: null })
 }
 
 export function compileLimit(limit: LimitOutput, owner: string, shared: SharedLimits, context: Context): FindCharge {
   const { sum, max, period, timezone, by = [] } = limit
-  for (const [index, field] of by.entries()) checkField(field, at(context, 'by', index))
+  checkFields(by, at(context, 'by'))
   if (sum) checkField(sum, at(context, 'sum'))
   checkSharing(limit, shared, context)
 

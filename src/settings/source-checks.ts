@@ -1,4 +1,4 @@
-import { at, checkField } from '../rules/context.ts'
+import { at, checkField, checkFields } from '../rules/context.ts'
 import type { Problem } from '../rules/problem.ts'
 import { compileReceipts, type ReadReceipt } from '../rules/receipts.ts'
 import { type Routing, sourceContext } from '../rules/routing.ts'
@@ -90,9 +90,7 @@ export function checkSourceFields(
         fields: entry.required,
       })),
     ]
-    for (const { path, fields = [] } of lists) {
-      for (const [position, field] of fields.entries()) checkField(field, at(context, ...path, position))
-    }
+    for (const { path, fields = [] } of lists) checkFields(fields, at(context, ...path))
     if (type) checkField(type, at(context, 'contract', 'type'))
     if (version) checkField(version, at(context, 'contract', 'version'))
     if (receipts && receipts !== 'off') compileReceipts(receipts, at(context, 'receipts'))

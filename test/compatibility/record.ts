@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { VERSION } from '../../src/runtime/package.ts'
 import { connectClickHouse } from '../../src/stores/clickhouse.ts'
-import { install, KEY, settingsWith, useClickHouse } from '../support/installation.ts'
+import { addReceiptSource, install, KEY, settingsWith, useClickHouse } from '../support/installation.ts'
 import { startMailServer } from '../support/mail-server.ts'
 import { postgresPrograms, serverAccount } from '../support/postgres-programs.ts'
 import { startRecipient } from '../support/recipient.ts'
@@ -113,15 +113,7 @@ function settingsFor(url: string, smtp: string) {
       { secrets: { smtp }, smtp: { url: '{{ secrets.smtp }}', from: 'shop@example.com' } },
     ),
   ])
-  settings.platforms.push({ id: 'provider' })
-  settings.sources.push({
-    id: 'reports',
-    platform: 'provider',
-    brand: 'acme',
-    keys: [KEY],
-    dedupe: 'off',
-    receipts: {},
-  })
+  addReceiptSource(settings)
   return settings
 }
 

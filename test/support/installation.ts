@@ -160,3 +160,16 @@ export async function install(
       }),
   }
 }
+
+/** Adds a source of receipts with the default fields, at /v1/events/provider/acme. */
+export function addReceiptSource(settings) {
+  settings.platforms.push({ id: 'provider' })
+  settings.sources.push({
+    id: 'reports',
+    platform: 'provider',
+    brand: 'acme',
+    keys: [KEY],
+    dedupe: 'off',
+    receipts: {},
+  })
+}

@@ -1,6 +1,6 @@
 import { firstIdAt } from '../../model/ids.ts'
 import type { Cancellation } from '../../model/terms.ts'
-import { at, type Context, checkField, report } from '../context.ts'
+import { at, type Context, checkFields, report } from '../context.ts'
 import { type Field, FieldError, type Fields, requireField, textOf } from '../fields.ts'
 import type { RoutedEvent } from '../routing.ts'
 import type { CancelOutput } from './schemas.ts'
@@ -13,7 +13,7 @@ export interface KeyedRule {
 }
 
 export function compileKey(key: Field[], context: Context): (fields: Fields) => string[] {
-  for (const [index, field] of key.entries()) checkField(field, at(context, index))
+  checkFields(key, context)
   return (fields) =>
     key.map((field) => {
       const part = textOf(requireField(fields, field, '`key`'))

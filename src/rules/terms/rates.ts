@@ -1,5 +1,5 @@
 import type { Terms } from '../../model/terms.ts'
-import { at, type Context, checkField, report } from '../context.ts'
+import { at, type Context, checkFields, report } from '../context.ts'
 import { digest } from '../counters.ts'
 import { formatDuration } from '../duration.ts'
 import type { Fields } from '../fields.ts'
@@ -24,7 +24,7 @@ export function compileRates(
     const name = names[index] ?? ''
     const { by = [] } = rate
     const here = at(context, index)
-    for (const [position, field] of by.entries()) checkField(field, at(here, 'by', position))
+    checkFields(by, at(here, 'by'))
 
     const first = rates.get(name) ?? rate
     rates.set(name, first)

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { install, KEY, settingsWith, TOKEN, useClickHouse } from '../../support/installation.ts'
+import { addReceiptSource, install, KEY, settingsWith, TOKEN, useClickHouse } from '../../support/installation.ts'
 import { runFanpost } from '../../support/processes.ts'
 import { startRecipient } from '../../support/recipient.ts'
 import { eventually } from '../../support/wait.ts'
@@ -18,15 +18,7 @@ async function installReceipts(beforeReply: (sid: string) => unknown = () => {})
     [{ id: 'sms', brands: 'all', delivery: { provider_id: 'response.json.sid' }, rules: [rule] }],
     { dedupe: 'off' },
   )
-  settings.platforms.push({ id: 'provider' })
-  settings.sources.push({
-    id: 'reports',
-    platform: 'provider',
-    brand: 'acme',
-    keys: [KEY],
-    dedupe: 'off',
-    receipts: {},
-  })
+  addReceiptSource(settings)
   const fanpost = await install(clickhouse(), { settings })
   const report = async (fields: Record<string, string>) =>
     (await fanpost.request(`/v1/events/provider/acme?${new URLSearchParams({ key: KEY, ...fields })}`)).body

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact'
 import { Link } from 'wouter-preact'
 import type { ReceiptStory } from '../../../history/story-schema.ts'
+import { receiptWords } from '../../../model/receipt.ts'
 import { Notice } from '../kit/states.tsx'
 import { Badge, Time } from '../kit/values.tsx'
 
@@ -24,7 +25,7 @@ export function Receipts({ receipts }: { receipts: ReceiptStory[] }): JSX.Elemen
 export function ReceiptBadge({ receipt }: { receipt: ReceiptStory }): JSX.Element {
   return (
     <Badge tone={receipt.status === 'received' ? 'good' : receipt.permanent ? 'bad' : 'warn'}>
-      {wordsFor(receipt)}
+      {receiptWords(receipt)}
     </Badge>
   )
 }
@@ -35,14 +36,10 @@ export function CarriedReceipt({ receipt }: { receipt: ReceiptStory }): JSX.Elem
   return (
     <Notice tone={result === 'unmatched' ? 'warn' : 'info'}>
       <p>
-        This is a receipt: {wordsFor(receipt)}.{result === null && ' Its postback is being looked for.'}
+        This is a receipt: {receiptWords(receipt)}.{result === null && ' Its postback is being looked for.'}
         {result === 'unmatched' && ' No postback has the id that it names.'}
       </p>
       {event && <Link href={`/events/${event}?postback=${postback}`}>Open its postback</Link>}
     </Notice>
   )
-}
-
-function wordsFor({ status, permanent }: ReceiptStory): string {
-  return status === 'bounced' && !permanent ? 'bounced for now' : status
 }
